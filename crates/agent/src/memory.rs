@@ -131,7 +131,7 @@ async fn save_profile(env: Rc<Env>, SaveProfile { profile }: SaveProfile) -> Res
 
 /// `text` on one line.
 fn checked(text: &str) -> Result<String> {
-    let text = crate::workflows::squeeze(text);
+    let text = protocol::text::squeeze(text);
     if !(1..=MAX_CHARS).contains(&text.chars().count()) {
         bail!(InvalidArgument, "A memory, and each label and value of the profile, has 1 to {MAX_CHARS} characters.");
     }

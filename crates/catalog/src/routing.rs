@@ -5,7 +5,7 @@ use std::{
     sync::LazyLock,
 };
 
-use evidence::terms::{is_cjk, terms};
+use protocol::text::{is_cjk, terms};
 use protocol::{
     research::{Label, Routed},
     text::prefix,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::terms::is_cjk;
+use protocol::text::is_unspaced;
 
 /// Two texts that differ only in white space, the shapes of punctuation, and the marks of Markdown or of a page
 /// view fold to the same text. Letters, their case and digits are kept.
@@ -72,7 +72,7 @@ pub fn without_markup(source: &str) -> String {
 }
 
 pub fn is_spaced_letter(c: char) -> bool {
-    c.is_alphanumeric() && !is_cjk(c)
+    c.is_alphanumeric() && !is_unspaced(c)
 }
 
 fn plain_form(c: char) -> std::borrow::Cow<'static, str> {

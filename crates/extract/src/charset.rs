@@ -1,23 +1,45 @@
-//! Turning bytes into text.
+//! The one place where the bytes of a file or a response become text.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
+use protocol::text::with_lf;
 
-/// `bytes` as text with LF line ends, or `None` if they hold a NUL character and so are no text.
-///
-/// A byte-order mark wins, then the charset that `content_type` declares, then chardetng's guess.
+use crate::headers;
+
+/// Text, and how it was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decoded {
+    /// With LF line ends, and no byte-order mark.
+    pub text: String,
+    /// The encoding's standard name, such as `windows-1252`. It is also a label.
+    pub encoding: &'static str,
+    /// Nothing named the encoding and the bytes are not UTF-8, so another reading may be the right one.
+    pub guessed: bool,
+    /// Some bytes mean nothing in this encoding, and became U+FFFD.
+    pub malformed: bool,
+}
+
+/// Whether `label` names an encoding, as `utf-8`, `latin1` or `Shift_JIS` do.
+pub fn is_encoding(label: &str) -> bool {
+    Encoding::for_label_no_replacement(label.as_bytes()).is_some()
+}
+
+/// Reads `bytes` by their byte-order mark, else by `label`, else by chardetng's guess. `None` if they hold a NUL
+/// character, and so are no text.
+pub fn decode_as(bytes: &[u8], label: Option<&str>) -> Option<Decoded> {
+    let labelled = label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    let named = Encoding::for_bom(bytes).map(|(marked, _)| marked).or(labelled);
+    let (text, encoding, malformed) = named.unwrap_or_else(|| guess(bytes)).decode(bytes);
+    let guessed = named.is_none() && encoding != UTF_8;
+    (!text.contains('\0')).then(|| Decoded { text: with_lf(&text), encoding: encoding.name(), guessed, malformed })
+}
+
+/// The text of [`decode_as`], labelled by a `Content-Type`.
 pub fn decode(bytes: &[u8], content_type: &str) -> Option<String> {
-    let (text, ..) = declared(content_type).unwrap_or_else(|| guessed(bytes)).decode(bytes);
-    (!text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+    decode_as(bytes, headers::charset(content_type).as_deref()).map(|decoded| decoded.text)
 }
 
-fn declared(content_type: &str) -> Option<&'static Encoding> {
-    let lower = content_type.to_ascii_lowercase();
-    let label = lower.split(';').find_map(|parameter| parameter.trim().strip_prefix("charset="))?;
-    Encoding::for_label_no_replacement(label.trim_matches('"').as_bytes())
-}
-
-fn guessed(bytes: &[u8]) -> &'static Encoding {
+fn guess(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow)
@@ -58,6 +80,18 @@ mod tests {
     fn a_mark_beats_the_header_and_the_header_beats_a_guess() {
         assert_eq!(decode(b"\xef\xbb\xbf\xc3\xa9", "text/plain; charset=gbk").unwrap(), "é");
         assert_eq!(decode(b"\xe9", "text/plain; Charset=\"windows-1251\"").unwrap(), "й");
+    }
+
+    #[test]
+    fn the_caller_learns_how_the_bytes_were_read() {
+        let how = |bytes: &[u8], label| decode_as(bytes, label).map(|it| (it.encoding, it.guessed, it.malformed));
+        let legacy = WINDOWS_1252.encode(FRENCH).0;
+        assert_eq!(how(FRENCH.as_bytes(), None), Some(("UTF-8", false, false)));
+        assert_eq!(how(&legacy, None), Some(("windows-1252", true, false)));
+        assert_eq!(how(&legacy, Some("latin1")), Some(("windows-1252", false, false)));
+        assert_eq!(how(&legacy, Some("utf-8")), Some(("UTF-8", false, true)));
+        assert_eq!(how(&utf16(FRENCH, u16::to_le_bytes), Some("gbk")), Some(("UTF-16LE", false, false)));
+        assert!(is_encoding("Shift_JIS") && !is_encoding("klingon"));
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 mod article;
 mod charset;
+pub mod headers;
 mod lists;
 mod metadata;
 mod parse;
@@ -13,7 +14,7 @@ mod table;
 mod tree;
 
 pub use article::Content;
-pub use charset::decode;
+pub use charset::{Decoded, decode, decode_as, is_encoding};
 pub use lists::{Assets, Heading, Image, Link};
 pub use metadata::Metadata;
 pub use render::Format;

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use protocol::text::squeeze;
 use serde::Serialize;
 
 use crate::{
     Page,
-    tree::{Id, Node, ROOT, collapse},
+    tree::{Id, Node, ROOT},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -82,7 +83,7 @@ impl Page {
         // A lazy loader keeps the real address in `data-src` and a placeholder in `src`.
         let src = ["data-src", "src"].iter().filter_map(|name| node.attribute(name)).find(|src| !src.is_empty())?;
         let size = |name| node.attribute(name).and_then(|pixels| pixels.parse().ok());
-        let alt = collapse(node.attribute("alt").unwrap_or(""));
+        let alt = squeeze(node.attribute("alt").unwrap_or(""));
         Some(Image { src: self.resolve(src)?, alt, width: size("width"), height: size("height") })
     }
 
@@ -95,7 +96,7 @@ impl Page {
         self.seen(id)
             .flat_map(|(_, node)| ["aria-label", "alt", "title"].map(|name| node.attribute(name)))
             .flatten()
-            .map(collapse)
+            .map(squeeze)
             .find(|label| !label.is_empty())
             .unwrap_or_default()
     }

@@ -1,11 +1,12 @@
 //! What a page says about itself, in JSON-LD, `<meta>` elements and microdata.
 
+use protocol::text::squeeze;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
     Page,
-    tree::{Node, ROOT, collapse},
+    tree::{Node, ROOT},
 };
 
 const MAX_CHARS: usize = 300;
@@ -113,7 +114,7 @@ fn name_of(value: &Value) -> Option<String> {
 }
 
 fn tidy(text: &str) -> Option<String> {
-    Some(collapse(text).chars().take(MAX_CHARS).collect()).filter(|text: &String| !text.is_empty())
+    Some(squeeze(text).chars().take(MAX_CHARS).collect()).filter(|text: &String| !text.is_empty())
 }
 
 fn day(date: &str) -> Option<String> {

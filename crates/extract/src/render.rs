@@ -1,8 +1,10 @@
 //! Writing part of a page as Markdown or plain text.
 
+use protocol::text::squeeze;
+
 use crate::{
     Page, Table,
-    tree::{Id, Node, collapse},
+    tree::{Id, Node},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +38,7 @@ struct Flow {
 impl Flow {
     fn end_paragraph(&mut self) {
         let inline = std::mem::take(&mut self.inline);
-        let lines: Vec<_> = inline.split(BREAK).map(collapse).collect();
+        let lines: Vec<_> = inline.split(BREAK).map(squeeze).collect();
         let paragraphs = lines.split(String::is_empty).filter(|lines| !lines.is_empty());
         self.blocks.extend(paragraphs.map(|lines| lines.join("\n")));
     }
@@ -86,7 +88,7 @@ impl<'a> Renderer<'a> {
             return flow.block(self.table(&table));
         }
         if let Some(level) = node.heading_level().filter(|_| markdown) {
-            let text = collapse(&self.blocks(id).join(" "));
+            let text = squeeze(&self.blocks(id).join(" "));
             return flow.block(if text.is_empty() { text } else { format!("{} {text}", "#".repeat(level)) });
         }
         match node.tag.as_str() {

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use protocol::text::squeeze;
+use roxmltree::{Document, Node, ParsingOptions};
 use serde::Serialize;
 use serde_json::Value;
 use url::Url;
@@ -57,18 +59,17 @@ fn from_json(value: &Value) -> Vec<Hit> {
 }
 
 fn from_rss(xml: &str) -> Vec<Hit> {
-    let hit = |item: &str| {
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let Ok(feed) = Document::parse_with_options(xml.trim_start(), options) else { return Vec::new() };
+    let hit = |item: Node| {
         let field = |tag: &str| {
-            let inside = item.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim();
-            Some(inside.strip_prefix("<![CDATA[").map_or_else(|| plain(inside), |raw| raw.replace("]]>", "")))
+            let mut own = item.children().filter(|child| child.tag_name().namespace().is_none());
+            own.find(|child| child.has_tag_name(tag))?.text()
         };
-        Some(Hit {
-            title: field("title")?,
-            url: field("link")?,
-            snippet: plain(&field("description").unwrap_or_default()),
-        })
+        let snippet = plain(field("description").unwrap_or_default());
+        Some(Hit { title: squeeze(field("title")?), url: field("link")?.trim().into(), snippet })
     };
-    xml.split("<item").skip(1).filter_map(hit).collect()
+    feed.descendants().filter(|node| node.has_tag_name("item")).filter_map(hit).collect()
 }
 
 /// Links that lead off the engine: those in headings or, on a page with none, all of them.

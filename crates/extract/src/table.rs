@@ -1,5 +1,6 @@
 //! Tables as rectangles of text, with spans resolved as in the HTML table model.
 
+use protocol::text::squeeze;
 use serde::Serialize;
 
 use crate::{
@@ -72,7 +73,7 @@ impl Page {
             return None;
         }
         let caption = self.children(id).find(|&child| self.nodes[child].tag == "caption").map(|id| self.text(id));
-        let caption = caption.or_else(|| self.nodes[id].attribute("aria-label").map(crate::tree::collapse));
+        let caption = caption.or_else(|| self.nodes[id].attribute("aria-label").map(squeeze));
         let mut table = Table { caption: caption.unwrap_or_default(), ..Table::default() };
         let (mut spans, mut group, mut width, mut text_bytes) = (Vec::new(), id, 0, 0);
         for row in self.rows(id) {

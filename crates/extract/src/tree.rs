@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use protocol::text::squeeze;
 use url::Url;
 
 /// Elements nested more deeply hand their text to an ancestor, which bounds every recursion in this crate.
@@ -110,7 +111,7 @@ impl Page {
     pub(crate) fn text(&self, id: Id) -> String {
         let mut text = String::new();
         self.push_text(id, " ", &mut text);
-        collapse(&text)
+        squeeze(&text)
     }
 
     /// Appends the visible text of a subtree as it stands, with `separator` at each break.
@@ -139,11 +140,6 @@ impl Page {
         let url = Url::options().base_url(self.base.as_ref()).parse(reference).ok()?;
         matches!(url.scheme(), "http" | "https" | "mailto" | "tel").then(|| url.into())
     }
-}
-
-/// `text` with each run of white space as one space, and none at the ends.
-pub(crate) fn collapse(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Makes a [`Page`] from a walk in document order. Unbalanced calls are harmless.

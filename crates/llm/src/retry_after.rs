@@ -1,5 +1,6 @@
 //! How long a server asks to be left alone.
 
+use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
 
 /// In milliseconds, from the headers or else from Gemini's `RetryInfo`.
@@ -16,15 +17,7 @@ pub fn delay<'a>(header: impl Fn(&str) -> Option<&'a str>, error: &Value, now: u
 
 /// `Sun, 06 Nov 1994 08:49:37 GMT` as milliseconds since the Unix epoch.
 fn http_date(text: &str) -> Option<u64> {
-    const MONTHS: [&str; 12] = ["Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec", "Jan", "Feb"];
-    let parts: Vec<_> = text.split([' ', ':']).collect();
-    let [_, day, month, year, hour, minute, second, "GMT"] = parts[..] else { return None };
-    let number = |text: &str| text.parse::<u16>().ok().map(i64::from);
-    // Counting years from March puts the leap day last.
-    let month = MONTHS.iter().position(|name| *name == month)? as i64;
-    let year = number(year)? - i64::from(month >= 10);
-    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + number(day)? - 719_469;
-    u64::try_from((((days * 24 + number(hour)?) * 60 + number(minute)?) * 60 + number(second)?) * 1000).ok()
+    u64::try_from(DateTimeParser::new().parse_timestamp(text).ok()?.as_millisecond()).ok()
 }
 
 #[cfg(test)]

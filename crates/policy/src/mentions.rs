@@ -2,6 +2,9 @@
 
 use std::net::Ipv4Addr;
 
+use percent_encoding::percent_decode_str;
+use protocol::text::is_unspaced;
+
 use crate::{Place, urls::WebUrl};
 
 /// Top-level domains that more often end the name of a file.
@@ -23,9 +26,9 @@ pub(crate) fn scheme_for(text: &str) -> Option<&'static str> {
     (listed && !FILE_ENDINGS.contains(&ending)).then_some("https")
 }
 
-/// Chinese, Japanese and Thai are written without spaces, so any of their characters may end a value.
-fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{e7f}' | '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
+/// In a script without spaces, any character may end a value. So may that script's punctuation and full-width forms.
+fn may_end_value(c: char) -> bool {
+    c.is_whitespace() || is_unspaced(c) || matches!(c, '\u{2e80}'..='\u{33ff}' | '\u{ff00}'..='\u{ffef}')
 }
 
 fn is_wrapping(c: char) -> bool {
@@ -34,7 +37,7 @@ fn is_wrapping(c: char) -> bool {
 
 /// The URLs and bare hosts in a person's message. The domain of an e-mail address is not one.
 pub fn named_urls(message: &str) -> Vec<WebUrl> {
-    let words = message.split(|c: char| c.is_whitespace() || is_unspaced(c));
+    let words = message.split(may_end_value);
     let candidates = words.flat_map(|word| {
         let word = word.find("https://").or(word.find("http://")).map_or(word, |start| &word[start..]);
         let bare = word.trim_matches(is_wrapping);
@@ -49,7 +52,7 @@ pub fn holds_whole(message: &str, value: &str) -> bool {
     let value = value.trim();
     let is_edge = |side: &mut dyn Iterator<Item = char>| {
         let mut beyond = side.skip_while(|&c| is_wrapping(c) && !"\"“”«»".contains(c));
-        beyond.next().is_none_or(|c| c.is_whitespace() || is_unspaced(c) || is_wrapping(c) || "=$£€".contains(c))
+        beyond.next().is_none_or(|c| may_end_value(c) || is_wrapping(c) || "=$£€".contains(c))
     };
     !value.is_empty()
         && message.match_indices(value).any(|(start, _)| {
@@ -121,10 +124,9 @@ fn unescape_css(css: &str) -> String {
     plain
 }
 
-/// `text` with its `%XX` escapes decoded.
+/// `text` as a server reads it in a query: with its `%XX` escapes decoded, and `+` as a space.
 pub fn percent_decoded(text: &str) -> String {
-    let escaped = text.replace('&', "%26").replace('=', "%3D");
-    url::form_urlencoded::parse(escaped.as_bytes()).map(|(key, _)| key).collect()
+    percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into()
 }
 
 #[cfg(test)]

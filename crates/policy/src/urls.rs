@@ -10,6 +10,15 @@ use crate::{
 
 const MAX_BYTES: usize = 16_384;
 
+/// The scheme, host and port of `url`. Empty if it is no URL.
+pub fn origin_of(url: &str) -> String {
+    Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+}
+
+pub fn host_of(url: &str) -> Option<String> {
+    Url::parse(url).ok()?.host_str().map(Into::into)
+}
+
 /// An http(s) URL without credentials.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WebUrl {

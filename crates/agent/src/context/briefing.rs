@@ -148,6 +148,5 @@ impl Chat {
 
 /// Such as `Thursday 2026-01-01`.
 fn date(now: u64) -> String {
-    const WEEKDAYS: [&str; 7] = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"];
-    format!("{} {}", WEEKDAYS[(now / 86_400_000 % 7) as usize], evidence::report::date(now))
+    evidence::report::day(now).strftime("%A %F").to_string()
 }

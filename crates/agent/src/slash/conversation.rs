@@ -160,6 +160,6 @@ async fn aside(chat: Rc<Chat>, Input { text: question, .. }: Input) -> Result<()
     let so_far = untrusted::wrap(&chat.env.random_id()[..10], &lines.join("\n"));
     let prompt = gate::scrub(&chat.env, &format!("{so_far}\n\n{question}")).await;
     let answer = complete(&chat.env, None, ASIDE, &prompt).await?;
-    chat.inform(format!("> {}\n\n{answer}", crate::workflows::squeeze(&question)));
+    chat.inform(format!("> {}\n\n{answer}", protocol::text::squeeze(&question)));
     Ok(())
 }

@@ -13,7 +13,7 @@ use super::{expect, template};
 /// Answers the open dialog, if it says `message`.
 pub async fn answer(cx: &Cx, accept: bool, message: Option<&str>, values: &Values) -> Result<Output> {
     if let (Some(open), Some(message)) = (act::open_dialog(cx).await?, message)
-        && !expect::matches(message, values, &template::squeeze(&open.message))
+        && !expect::matches(message, values, &protocol::text::squeeze(&open.message))
     {
         return Err(refuse(cx, &open, &format!("not \"{}\"", template::fill(message, values))).await);
     }

@@ -1,5 +1,6 @@
 //! A workflow that grows step by step, from a run or from the user's own doing.
 
+use policy::urls::{host_of, origin_of};
 use protocol::{
     Result, bail,
     page::{
@@ -12,7 +13,6 @@ use protocol::{
 };
 use serde::{Deserialize, Serialize};
 use tools::dev::redact;
-use url::Url;
 
 use super::{
     expect,
@@ -218,14 +218,6 @@ pub fn make_relative(steps: &mut [Step], start_url: &str) {
             url.drain(..origin.len());
         }
     }
-}
-
-pub fn host_of(url: &str) -> Option<String> {
-    Url::parse(url).ok()?.host_str().map(Into::into)
-}
-
-pub fn origin_of(url: &str) -> String {
-    Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
 }
 
 fn has_card_number(value: &str) -> bool {

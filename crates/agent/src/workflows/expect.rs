@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use protocol::{
     page::steps::Look,
+    text::squeeze,
     workflows::{Expect, Values},
 };
 use url::Url;
 
-use super::template::{fill, generalise, squeeze};
+use super::template::{fill, generalise};
 
 /// What to expect of a step that turned `before` into `after`.
 pub fn learn(before: &Look, after: &Look, typed: &Values) -> Expect {

@@ -26,7 +26,6 @@ use protocol::{
         SavedWorkflow, SettleMend, StartTeaching, StopBatch, Values, Workflow,
     },
 };
-pub(crate) use template::squeeze;
 use tools::{Env, Session, gate};
 
 use crate::{Chat, Router, text_file};

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use policy::urls::{host_of, origin_of};
 use protocol::{
     Code, Error, Ref, Result, bail, error,
     ids::TOP_FRAME,
@@ -23,9 +24,7 @@ use tools::{
 };
 
 use super::{
-    dialog,
-    draft::{host_of, origin_of},
-    expect,
+    dialog, expect,
     locator::{self, Found},
     mend, template,
 };

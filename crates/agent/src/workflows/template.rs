@@ -1,6 +1,9 @@
 //! `{{parameter}}` in a workflow's texts.
 
-use protocol::workflows::{Action, Locator, Step, Values};
+use protocol::{
+    text::squeeze,
+    workflows::{Action, Locator, Step, Values},
+};
 
 /// A shorter typed value turns up in pages by chance.
 const MIN_ECHO_CHARS: usize = 3;
@@ -35,11 +38,6 @@ pub fn fill_locator(locator: &Locator, values: &Values) -> Locator {
     let mut locator = locator.clone();
     locator_texts(&mut locator).for_each(|text| *text = squeeze(&fill(text, values)));
     locator
-}
-
-/// `text` with the spacing that a page would show.
-pub fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn locator_texts(locator: &mut Locator) -> impl Iterator<Item = &mut String> {

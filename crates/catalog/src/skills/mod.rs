@@ -15,7 +15,7 @@ pub use manifest::{Job, SkillTool};
 use protocol::{
     Mode, Result, bail,
     skills::SkillInfo,
-    text::{clip, prefix},
+    text::{clip, prefix, squeeze, with_lf},
 };
 use serde_json::{Value, json};
 
@@ -49,7 +49,7 @@ impl Skill {
         if text.len() > MAX_FILE_BYTES {
             bail!(LimitExceeded, "A skill file may have {MAX_FILE_BYTES} bytes. Shorten it, or split it in two.");
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = with_lf(text);
         let mut skill = Self { text: prefix(&text, MAX_CHARS).into(), ..Self::default() };
         if skill.text.len() < text.len() {
             skill.skipped.push(format!("Everything after the first {MAX_CHARS} characters is left out."));
@@ -85,7 +85,7 @@ impl Skill {
         let fields = Fields(block.get("skill").filter(|nested| nested.is_object()).unwrap_or(&block));
         let summary = fields.text(&["summary"]).or(document.description.as_deref());
         let summary = summary.map_or_else(|| document.first_paragraph(), Into::into);
-        self.summary = prefix(&summary.split_whitespace().collect::<Vec<_>>().join(" "), 200).into();
+        self.summary = prefix(&squeeze(&summary), 200).into();
         self.modes = fields.words("modes");
         self.modes.retain(|mode| ["ask", "act", "dev"].contains(&mode.as_str()));
         if self.modes.is_empty() {

@@ -38,8 +38,8 @@ fn reads_a_whole_skill() {
 }
 
 #[test]
-fn line_ends_and_a_byte_order_mark_do_not_matter() {
-    for text in [format!("\u{feff}{}", TIDES.replace('\n', "\r\n")), TIDES.replace('\n', "\r")] {
+fn line_ends_do_not_matter() {
+    for text in [TIDES.replace('\n', "\r\n"), TIDES.replace('\n', "\r")] {
         assert_eq!(parse(&text), parse(TIDES));
     }
 }

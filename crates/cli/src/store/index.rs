@@ -3,10 +3,17 @@
 
 use std::collections::BTreeSet;
 
-use evidence::terms::{is_cjk, terms};
-use protocol::{Result, bail};
+use protocol::{
+    Result, bail,
+    text::{is_cjk, terms_pairing},
+};
 
 const MAX_QUERY_TERMS: usize = 64;
+
+/// Stored indexes pair Chinese and Japanese characters alone.
+fn terms(text: &str) -> Vec<String> {
+    terms_pairing(text, is_cjk)
+}
 
 /// The text's terms, and then each of its Chinese or Japanese characters once, for queries of one character.
 pub fn indexed(text: &str) -> String {

@@ -120,6 +120,6 @@ fn any_text_can_be_saved_and_any_query_stays_a_query() {
         database.save(std::slice::from_ref(&capture)).unwrap();
         prop_assert_eq!(&database.get(&capture.about.id).unwrap().text, &text);
         let hits = database.search(&text, 100).unwrap();
-        prop_assert!(evidence::terms::terms(&text).is_empty() || hits.iter().any(|hit| hit.about.id == capture.about.id));
+        prop_assert!(protocol::text::terms(&text).is_empty() || hits.iter().any(|hit| hit.about.id == capture.about.id));
     });
 }

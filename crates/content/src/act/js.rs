@@ -3,6 +3,7 @@
 
 use js_sys::{Array, Function, Object, Reflect};
 use protocol::input::Point;
+pub use protocol::text::squeeze;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Event, EventTarget};
 
@@ -145,8 +146,4 @@ pub fn event_point(event: &Event) -> Point {
 /// Text as it is compared: in lower case, with single spaces. JavaScript has the case tables already.
 pub fn fold(text: &str) -> String {
     squeeze(&String::from(js_sys::JsString::from(text).to_lower_case()))
-}
-
-pub fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -12,7 +12,7 @@ pub use html::html;
 pub use markdown::markdown;
 pub use profile::{Detail, Profile};
 use protocol::{evidence::Capture, research::Report};
-pub use sources::date;
+pub use sources::{date, day};
 
 /// A report of the evidence alone, which says that no model wrote it.
 pub fn of_evidence(question: &str, profile: &Profile, captures: &[Capture], now: u64) -> Report {

@@ -1,5 +1,6 @@
 //! Which sources count most.
 
+use jiff::{Timestamp, civil::Date, tz::Offset};
 use protocol::{
     evidence::Capture,
     research::{Source, SourceKind},
@@ -30,16 +31,13 @@ pub fn rank(question: &str, profile: &Profile, captures: &[Capture], now: u64) -
     ranked.into_iter().map(|(_, source)| source).collect()
 }
 
+/// The day in UTC, which prints as `YYYY-MM-DD`.
+pub fn day(ms: u64) -> Date {
+    let time = i64::try_from(ms).ok().and_then(|ms| Timestamp::from_millisecond(ms).ok());
+    Offset::UTC.to_datetime(time.unwrap_or(Timestamp::MAX)).date()
+}
+
 /// `YYYY-MM-DD` in UTC.
 pub fn date(ms: u64) -> String {
-    let (mut day, mut year, mut month) = ((ms / DAY_MS).min(2_900_000), 1970, 1);
-    loop {
-        let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let length = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1];
-        if day < length {
-            return format!("{year}-{month:02}-{:02}", day + 1);
-        }
-        day -= length;
-        (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
-    }
+    day(ms).to_string()
 }

@@ -6,7 +6,7 @@ use protocol::{
 };
 
 use super::sources::date;
-use crate::terms::is_cjk;
+use protocol::text::is_cjk;
 
 pub struct Words {
     pub language: &'static str,

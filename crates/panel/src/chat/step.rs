@@ -29,7 +29,7 @@ fn subject(step: &Step) -> String {
         subject if typed.is_empty() || subject.contains(typed) => subject.into(),
         subject => format!("{subject} ← {typed}"),
     };
-    clip(&words.split_whitespace().collect::<Vec<_>>().join(" "), 160).into()
+    clip(&protocol::text::squeeze(&words), 160).into()
 }
 
 /// `"Send"` for `button "Send"`: a person knows a control by its name, and roles are not translated.

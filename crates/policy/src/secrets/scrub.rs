@@ -1,48 +1,83 @@
 //! Removing known values from text.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeSet, ops::Range};
 
-use protocol::page::guard::MASK;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use protocol::{page::guard::MASK, text::squeeze};
 
 use crate::Rule;
 
 /// A shorter value, such as a card's code, is masked only where it stands alone: `123` is in too many other numbers.
 const SHORT: usize = 6;
 
+/// The automaton holds only this many bytes of each form, since a page chooses how long its fields' values are.
+const SOUGHT_BYTES: usize = 64;
+
 /// Masks values as they stand, and as a URL, JSON, HTML, Markdown or a card form spells them.
 #[derive(Default)]
-pub struct Scrubber(Vec<String>);
+pub struct Scrubber(Vec<Forms>);
 
 impl Scrubber {
     pub(super) fn new<'a>(values: impl Iterator<Item = &'a str>) -> Self {
-        let mut forms: Vec<String> = values.filter(|value| !value.trim().is_empty()).flat_map(spellings).collect();
-        // Longest first, so that a value inside another cannot leave the rest of it showing.
-        forms.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        forms.dedup();
-        Self(forms)
+        let forms: BTreeSet<String> = values.filter(|value| !value.trim().is_empty()).flat_map(spellings).collect();
+        let (long, short): (Vec<_>, Vec<_>) = forms.into_iter().partition(|form| form.len() >= SHORT);
+        // Long ones first, because a short one may stand alone only once its neighbour is masked.
+        Self([long, short].into_iter().filter(|forms| !forms.is_empty()).map(Forms::new).collect())
     }
 
     pub fn scrub<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut text = Cow::Borrowed(text);
-        for form in self.0.iter().filter(|_| Rule::Secrets.holds()) {
-            if text.contains(form.as_str()) {
-                text = Cow::Owned(mask(&text, form));
+        for forms in self.0.iter().filter(|_| Rule::Secrets.holds()) {
+            let spans = forms.spans_in(&text);
+            if !spans.is_empty() {
+                text = Cow::Owned(mask(&text, &spans));
             }
         }
         text
     }
 }
 
-fn mask(text: &str, form: &str) -> String {
-    let (mut masked, mut done) = (String::new(), 0);
-    for (start, _) in text.match_indices(form) {
-        let end = start + form.len();
-        if form.len() >= SHORT
-            || !(text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric))
-        {
-            masked.extend([&text[done..start], MASK]);
-            done = end;
+/// Texts that are found in one pass.
+struct Forms {
+    forms: Vec<String>,
+    starts: AhoCorasick,
+}
+
+impl Forms {
+    fn new(forms: Vec<String>) -> Self {
+        let starts = AhoCorasick::builder()
+            // The quickest kind to build.
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .build(forms.iter().map(|form| &form.as_bytes()[..form.len().min(SOUGHT_BYTES)]))
+            .expect("short patterns are far below the automaton's limits");
+        Self { forms, starts }
+    }
+
+    /// In the order of their starts. They may overlap.
+    fn spans_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut spans = Vec::new();
+        for found in self.starts.find_overlapping_iter(text) {
+            let form = &self.forms[found.pattern().as_usize()];
+            let Some(after) = text[found.start()..].strip_prefix(form.as_str()) else { continue };
+            let touches =
+                text[..found.start()].ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+            if form.len() >= SHORT || !touches {
+                spans.push(found.start()..found.start() + form.len());
+            }
         }
+        spans.sort_by_key(|span| span.start);
+        spans
+    }
+}
+
+/// Spans that overlap get one mask, so that no part of either shows.
+fn mask(text: &str, spans: &[Range<usize>]) -> String {
+    let (mut masked, mut done) = (String::new(), 0);
+    for span in spans {
+        if span.start >= done {
+            masked.extend([&text[done..span.start], MASK]);
+        }
+        done = done.max(span.end);
     }
     masked + &text[done..]
 }
@@ -59,7 +94,7 @@ fn spellings(value: &str) -> Vec<String> {
         |marks: &str| value.chars().flat_map(|c| marks.contains(c).then_some('\\').into_iter().chain([c])).collect();
     let mut forms = vec![
         value.into(),
-        value.split_whitespace().collect::<Vec<_>>().join(" "),
+        squeeze(value),
         form_encoded,
         spaced,
         component,
@@ -97,5 +132,14 @@ mod tests {
             assert_eq!(scrubber.scrub(&format!("a={text};")), format!("a={MASK};"));
         }
         assert_eq!(scrubber.scrub("[e737] 17370"), "[e737] 17370");
+    }
+
+    #[test]
+    fn no_part_of_overlapping_adjacent_or_long_values_shows() {
+        let long = "é".repeat(100);
+        let scrubber = Scrubber::new(["abcdefgh", "efghijkl", "737", &long].into_iter());
+        assert_eq!(scrubber.scrub("x abcdefghijkl y"), format!("x {MASK} y"));
+        assert_eq!(scrubber.scrub("abcdefgh737"), format!("{MASK}{MASK}"));
+        assert_eq!(scrubber.scrub(&format!("{long} {}", &long[2..])), format!("{MASK} {}", &long[2..]));
     }
 }

@@ -43,15 +43,12 @@ pub(super) async fn join(cx: &Cx, url: &str) -> Result<File> {
 
 async fn load(cx: &Cx, url: &str) -> Result<Playlist> {
     let file = fetch(cx, Fetch::get(url).fixed().limit(MAX_PLAYLIST_BYTES)).await?;
-    parse(&String::from_utf8_lossy(&file.bytes), &file.url)
+    parse(&extract::decode(&file.bytes, "").unwrap_or_default(), &file.url)
 }
 
 fn parse(text: &str, url: &str) -> Result<Playlist> {
     let malformed = || error!(Unsupported, "The stream's playlist is malformed, so it cannot be saved.");
-    let base = Url::parse(url)
-        .ok()
-        .filter(|_| text.trim_start_matches('\u{feff}').starts_with("#EXTM3U"))
-        .ok_or_else(malformed)?;
+    let base = Url::parse(url).ok().filter(|_| text.starts_with("#EXTM3U")).ok_or_else(malformed)?;
     let resolve = |reference: &str| base.join(reference).map(String::from).map_err(|_| malformed());
     let (mut variants, mut parts, mut bandwidth, mut fragmented) = (Vec::new(), Vec::new(), None, false);
     for line in text.lines().skip(1).map(str::trim).filter(|line| !line.is_empty()) {

@@ -45,7 +45,7 @@ impl File {
 
     /// The type without its parameters.
     pub fn essence(&self) -> String {
-        names::essence(&self.mime)
+        extract::headers::essence(&self.mime)
     }
 }
 

@@ -1,5 +1,7 @@
 //! File names and types. A name from a page, a server or a model can never leave the downloads folder.
 
+use extract::headers::{self, essence};
+use protocol::text::squeeze;
 use url::Url;
 
 const MAX_STEM_BYTES: usize = 150;
@@ -12,10 +14,6 @@ const TYPES: &[(&str, &str)] = &[
     ("avif", "image/avif"), ("ts", "video/mp2t"), ("txt", "text/plain"), ("webm", "video/webm"), ("webp", "image/webp"),
     ("xml", "application/xml"), ("zip", "application/zip"),
 ];
-
-pub fn essence(mime: &str) -> String {
-    mime.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
-}
 
 fn extension(name: &str) -> Option<&str> {
     let (_, extension) = name.rsplit_once('.')?;
@@ -46,7 +44,7 @@ pub fn safe(name: &str, mime: &str) -> String {
             || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
     };
     let base = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(forbidden, "_");
-    let base = base.split_whitespace().collect::<Vec<_>>().join(" ");
+    let base = squeeze(&base);
     let base = base.trim_matches(['.', ' ', '~']);
     let by_type = TYPES.iter().find(|(_, known)| *known == essence(mime)).map(|(extension, _)| *extension);
     let stem = extension(base).map_or(base, |own| &base[..base.len() - own.len() - 1]);
@@ -71,14 +69,8 @@ fn is_device(stem: &str) -> bool {
 /// The name that `Content-Disposition` gives (RFC 6266), else the last part of the URL.
 pub fn of_response(disposition: Option<&str>, url: &str, mime: &str) -> String {
     let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let parameter = |name: &str| {
-        let header = disposition?;
-        let value = &header[header.to_ascii_lowercase().find(name)? + name.len()..];
-        value.strip_prefix('"').map_or_else(|| value.split(';').next(), |quoted| quoted.split('"').next())
-    };
-    let extended = parameter("filename*=").and_then(|value| value.splitn(3, '\'').nth(2));
     let from_url = || Url::parse(url).ok()?.path_segments()?.rfind(|part| !part.is_empty()).map(decoded);
-    safe(&extended.or_else(|| parameter("filename=")).map(decoded).or_else(from_url).unwrap_or_default(), mime)
+    safe(&disposition.and_then(headers::file_name).as_deref().map(decoded).or_else(from_url).unwrap_or_default(), mime)
 }
 
 #[cfg(test)]

@@ -2,7 +2,10 @@
 
 use std::{cell::RefCell, collections::BTreeSet};
 
-use policy::secrets::{Scrubber, Vault};
+use policy::{
+    secrets::{Scrubber, Vault},
+    urls::origin_of,
+};
 use protocol::{
     Code, Error, Result, bail,
     page::guard::{Control, SecretValues},
@@ -170,8 +173,4 @@ impl Cx {
     pub async fn secrets_for(&self, url: &str) -> Result<String> {
         Ok(kept::get::<Vault>(&self.env).await?.placeholders(&origin_of(url)))
     }
-}
-
-fn origin_of(url: &str) -> String {
-    url::Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
 }

@@ -43,10 +43,7 @@ pub fn matches(text: &str, words: &str) -> String {
         let (offset, line) = (before.chars().count(), before.matches('\n').count() + 1);
         let around =
             text.chars().skip(offset.saturating_sub(MARGIN_CHARS)).take(2 * MARGIN_CHARS + words.chars().count());
-        format!(
-            "offset {offset}, line {line}: {}",
-            String::from_iter(around).split_whitespace().collect::<Vec<_>>().join(" ")
-        )
+        format!("offset {offset}, line {line}: {}", protocol::text::squeeze(&String::from_iter(around)))
     };
     let lines: Vec<String> = folded.match_indices(&wanted).take(MAX_MATCHES).map(show).collect();
     match total {

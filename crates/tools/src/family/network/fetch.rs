@@ -110,7 +110,7 @@ impl FetchUrl {
 
 async fn read(cx: &Cx, fetched: Fetched) -> Result<Document> {
     let (status, url) = (fetched.status, fetched.url.clone());
-    let kind = fetched.content_type().split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    let kind = extract::headers::essence(fetched.content_type());
     let is_pdf = fetched.bytes.starts_with(b"%PDF");
     let decoded = extract::decode(&fetched.bytes, fetched.content_type()).filter(|_| !is_pdf);
     let is_text = decoded.is_some();

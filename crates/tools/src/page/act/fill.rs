@@ -127,7 +127,7 @@ async fn prepare(cx: &Cx, fields: &[(Pick, String)], options: Options) -> Result
 /// The text in the form that this kind of control reads back.
 fn checked_text(field: &FieldState, text: &str, options: Options) -> Result<String> {
     let label = &field.label;
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = protocol::text::with_lf(text);
     match field.kind {
         FieldKind::File => bail!(InvalidArgument, "{label} takes files. Upload one instead."),
         FieldKind::Other => bail!(InvalidArgument, "{label} is not a field. Click it, or give the ref of a field."),
