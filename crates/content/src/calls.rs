@@ -6,10 +6,8 @@ use protocol::{
     Error, Result, error,
     page::{self, PageCall},
 };
-use serde::Serialize;
-use wasm_bindgen::JsValue;
-
-use crate::json;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// A handler is `fn(Call) -> Result<Call::Reply>`. Make it `async` only if it waits, since that costs code.
 macro_rules! route {
@@ -23,7 +21,8 @@ macro_rules! route {
 
 pub async fn answer(message: &str) -> String {
     let (name, body) = message.split_once('\n').unwrap_or((message, ""));
-    match begin(name, &json::parse(body)) {
+    // Reading each call from a `Value` takes far less code than a parser for each.
+    match serde_json::from_str(body).ok().and_then(|body| begin(name, &body)) {
         Some(Answer::Ready(text)) => text,
         Some(Answer::Pending(text)) => text.await,
         None => {
@@ -32,9 +31,9 @@ pub async fn answer(message: &str) -> String {
     }
 }
 
-fn begin(name: &str, body: &JsValue) -> Option<Answer> {
+fn begin(name: &str, body: &Value) -> Option<Answer> {
     if name == Leased::NAME {
-        return json::decode(body).filter(|call: &Leased| !call.message.starts_with(name)).map(leased);
+        return Leased::deserialize(body).ok().filter(|call| !call.message.starts_with(name)).map(leased);
     }
     route!(name, body;
         page::GetDocument => document,
@@ -126,16 +125,17 @@ impl<Reply: Serialize, F: Future<Output = Result<Reply>> + 'static> Outcome<Repl
 }
 
 #[inline(never)]
-fn handle<C: PageCall, O: Outcome<C::Reply, Kind>, Kind>(
-    body: &JsValue,
-    handler: impl FnOnce(C) -> O,
-) -> Option<Answer> {
-    Some(handler(json::decode(body)?).answer())
+fn handle<C: PageCall, O: Outcome<C::Reply, Kind>, Kind>(body: &Value, handler: impl FnOnce(C) -> O) -> Option<Answer> {
+    Some(handler(C::deserialize(body).ok()?).answer())
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("page calls are plain data")
 }
 
 fn encode<Reply: Serialize>(result: &Result<Reply>) -> String {
     match result {
-        Ok(reply) => success(&json::encode(reply)),
+        Ok(reply) => success(&to_json(reply)),
         Err(error) => failure(error),
     }
 }
@@ -147,7 +147,7 @@ fn success(reply: &str) -> String {
 
 #[inline(never)]
 fn failure(error: &Error) -> String {
-    json::encode(&Err::<(), _>(error))
+    to_json(&Err::<(), _>(error))
 }
 
 /// The inner call travels as text, so any will do for the type.

@@ -10,6 +10,8 @@ thread_local!(static NOTIFY: OnceCell<Function> = const { OnceCell::new() });
 
 #[wasm_bindgen]
 pub fn start(notify: Function) {
+    // The loader answers the waiting calls with what is thrown. A bare trap would say only "unreachable".
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
     NOTIFY.with(|slot| drop(slot.set(notify)));
 }
 
@@ -22,5 +24,6 @@ pub fn call(message: String, respond: Function) {
 
 /// Tells the background something unasked.
 pub fn notify(notice: &PageNotice) {
-    NOTIFY.with(|slot| slot.get().map(|notify| notify.call1(&JsValue::NULL, &crate::json::encode(notice).into())));
+    let message = crate::calls::to_json(notice);
+    NOTIFY.with(|slot| slot.get().map(|notify| notify.call1(&JsValue::NULL, &message.into())));
 }

@@ -8,7 +8,6 @@ pub mod dom;
 mod files;
 mod guard;
 pub mod host;
-mod json;
 mod passage;
 mod prose;
 pub mod refs;
