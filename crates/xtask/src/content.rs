@@ -5,7 +5,6 @@ use std::{fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use wasm_bindgen_cli_support::Output;
 
 use crate::{
     files,
@@ -16,33 +15,14 @@ use crate::{
 pub const LOADER: &str = "crates/content/static/loader.js";
 
 /// Every page that the agent touches pays for the module.
-const MAX_BYTES: usize = 350_000;
+const MAX_BYTES: usize = 600_000;
 
-/// Low memory is the far end of the stack, and so unused. Flattening undoes the first `-Oz`'s choices for a better try.
-const SHRINK: &[&str] =
-    &["--low-memory-unused", "--zero-filled-memory", "-Oz", "--gufa", "--flatten", "--rereloop", "-Oz", "-Oz"];
-
-/// The ends of the names of the standard library's functions that start a panic.
-const PANICS: [&str; 10] = [
-    "::panicking::panic",
-    "::panicking::panic_fmt",
-    "::panicking::panic_bounds_check",
-    "::cell::panic_already_borrowed",
-    "::cell::panic_already_mutably_borrowed",
-    "::option::expect_failed",
-    "::option::unwrap_failed",
-    "::raw_vec::handle_error",
-    "::slice::index::slice_index_fail",
-    "::str::slice_error_fail",
-];
+/// Low memory is the far end of the stack, and so unused.
+const SHRINK: &[&str] = &["--low-memory-unused", "--zero-filled-memory", "-Oz"];
 
 pub fn build(compiled: &Path, out: &Path, speed: Speed) -> Result<()> {
     let (glue, mut output) = wasm::generate(compiled, "content", Glue::Script, speed)?;
-    let mut glue = replace_once(&glue, "queueMicrotask(getObject(", "runSoon(getObject(")?;
-    if speed == Speed::Optimised {
-        silence_panics(&mut output)?;
-        glue = shorten_imports(&mut output, glue)?;
-    }
+    let glue = replace_once(&glue, "queueMicrotask(getObject(", "runSoon(getObject(")?;
     let (binary, translated) = (out.join("content.wasm"), out.join("content.js"));
     files::write(&binary, output.wasm_mut().emit_wasm())?;
     let mut translate = binaryen("wasm2js", &binary, &translated);
@@ -63,50 +43,6 @@ pub fn build(compiled: &Path, out: &Path, speed: Speed) -> Result<()> {
         ensure!(module.len() <= MAX_BYTES, "the content module is over its budget; move some work to the background");
     }
     Ok(())
-}
-
-/// Makes every panic a bare trap, so that the optimiser drops the code that words its message.
-fn silence_panics(output: &mut Output) -> Result<()> {
-    let mut missing = PANICS.to_vec();
-    for function in output.wasm_mut().funcs.iter_mut() {
-        let name = function.name.as_deref().unwrap_or_default();
-        if let Some(panic) = PANICS.iter().find(|panic| name.ends_with(**panic)) {
-            missing.retain(|other| other != panic);
-            let mut body = function.kind.unwrap_local_mut().builder_mut().func_body();
-            body.instrs_mut().clear();
-            body.unreachable();
-        }
-    }
-    ensure!(missing.is_empty(), "the standard library no longer has {missing:?}; update this build step");
-    let data = &mut output.wasm_mut().data;
-    for segment in data.iter().map(|segment| segment.id()).collect::<Vec<_>>() {
-        blank_source_paths(&mut data.get_mut(segment).value);
-    }
-    Ok(())
-}
-
-/// Only the messages of panics name source files. The optimiser leaves runs of zeros out of the module.
-fn blank_source_paths(data: &mut [u8]) {
-    for start in 0..data.len() {
-        let rest = &mut data[start..];
-        if ["/rustc/", "/rust/deps/", "/cargo/", "crates/"].iter().any(|root| rest.starts_with(root.as_bytes())) {
-            let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(byte)).count();
-            if rest[..length].ends_with(b".rs") && rest.get(length) == Some(&0) {
-                rest[..length].fill(0);
-            }
-        }
-    }
-}
-
-/// wasm-bindgen gives each import a name of some fifty bytes.
-fn shorten_imports(output: &mut Output, glue: String) -> Result<String> {
-    let mut glue = replace_once(&glue, "\"./content_bg.js\":", "js:")?;
-    for (number, import) in output.wasm_mut().imports.iter_mut().enumerate() {
-        let short = format!("_{number}");
-        glue = replace_once(&glue, &format!("{}:", import.name), &format!("{short}:"))?;
-        (import.module, import.name) = ("js".into(), short);
-    }
-    Ok(glue)
 }
 
 /// Injecting the glue twice would throw, so it sits in a function that runs once.

@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeSet, process::Command};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 /// The name and version of each crate in any of `packages` when it is built for `target`, themselves included.
 pub fn crates(packages: &[impl AsRef<str>], target: &str) -> Result<BTreeSet<(String, String)>> {
@@ -17,6 +18,13 @@ pub fn crates(packages: &[impl AsRef<str>], target: &str) -> Result<BTreeSet<(St
         found.extend(tree.lines().filter_map(name_and_version));
     }
     Ok(found)
+}
+
+/// The names of the workspace's own packages.
+pub fn members() -> Result<Vec<String>> {
+    let metadata: Value = serde_json::from_str(&ask_cargo(&["metadata", "--format-version", "1", "--no-deps"])?)?;
+    let packages = metadata["packages"].as_array().context("cargo metadata lists no packages")?;
+    Ok(packages.iter().filter_map(|package| Some(package["name"].as_str()?.to_owned())).collect())
 }
 
 pub fn ask_cargo(args: &[&str]) -> Result<String> {

@@ -10,11 +10,13 @@ mod package;
 mod parts;
 mod wasm;
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
 use parts::{Part, Speed};
 
 fn main() -> Result<()> {
-    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
+    std::env::set_current_dir(root()?)?;
     let args: Vec<String> = std::env::args().skip(1).collect();
     match args.split_first().map(|(step, rest)| (step.as_str(), rest)) {
         Some(("build", names)) => build(names, Speed::Optimised),
@@ -26,14 +28,19 @@ fn main() -> Result<()> {
     }
 }
 
+/// The checkout that xtask is run in, which need not be the one that it was compiled in.
+fn root() -> Result<PathBuf> {
+    let here = std::env::current_dir()?;
+    let root = here.ancestors().find(|folder| folder.join("crates/xtask").is_dir());
+    Ok(root.context("run xtask inside a checkout of Tabwright")?.to_owned())
+}
+
 fn build(names: &[String], speed: Speed) -> Result<()> {
     let parts = if names.is_empty() {
         Part::all()
     } else {
         names.iter().map(|name| Part::named(name)).collect::<Result<_>>()?
     };
-    for part in parts {
-        part.build(speed)?;
-    }
+    parts::build(&parts, speed)?;
     assemble::all()
 }

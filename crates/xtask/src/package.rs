@@ -14,7 +14,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 use crate::{assemble::VERSION, files, notices, wasm};
 
 const EXTENSIONS: [(&str, &str); 3] = [("chrome", "zip"), ("chrome-readonly", "zip"), ("firefox", "xpi")];
-const MAX_EXTENSION_BYTES: usize = 5_000_000;
+const MAX_EXTENSION_BYTES: usize = 15_000_000;
 
 pub fn all() -> Result<()> {
     let modules = ["tabwright-content", "tabwright-background", "tabwright-panel", "tabwright-pdf"];

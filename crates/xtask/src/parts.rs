@@ -59,8 +59,27 @@ impl Part {
         files::target_dir().join("stage").join(self.name())
     }
 
-    pub fn build(self, speed: Speed) -> Result<()> {
-        let compiled = if self == Self::Cli { compile_binary(speed)? } else { self.compile_wasm(speed)? };
+    /// Where the compiler leaves it.
+    fn compiled(self, speed: Speed) -> PathBuf {
+        match (self, speed) {
+            (Self::Cli, Speed::Quick) => files::target_dir().join(format!("debug/tabwright{EXE_SUFFIX}")),
+            (Self::Cli, Speed::Optimised) => files::target_dir().join(format!("release/tabwright{EXE_SUFFIX}")),
+            _ => files::target_dir().join(wasm::TARGET).join(self.profile(speed)).join(format!("{}.wasm", self.name())),
+        }
+    }
+
+    fn profile(self, speed: Speed) -> &'static str {
+        match (self, speed) {
+            (Self::Cli, Speed::Quick) => "dev",
+            (Self::Cli, Speed::Optimised) => "release",
+            (Self::Content, Speed::Optimised) => "content",
+            _ => "wasm",
+        }
+    }
+
+    /// Turns what the compiler made into the part's files.
+    fn finish(self, speed: Speed) -> Result<()> {
+        let compiled = self.compiled(speed);
         // The steps after the compiler take longer than an incremental compilation, so skip them when they would
         // give the same files.
         let stamp = self.stage().join(".stamp");
@@ -85,39 +104,57 @@ impl Part {
         let times = inputs.iter().map(|path| fs::metadata(path)?.modified()).collect::<Result<Vec<_>, _>>()?;
         Ok(format!("{times:?}").into_bytes())
     }
-
-    fn compile_wasm(self, speed: Speed) -> Result<PathBuf> {
-        let profile = if self == Self::Content && speed == Speed::Optimised { "content" } else { "wasm" };
-        // Compiled together, the three larger modules share their dependencies and keep every core busy.
-        let together = if self == Self::Content { vec![self] } else { vec![Self::Background, Self::Panel, Self::Pdf] };
-        let packages: Vec<_> = together.iter().map(|part| format!("tabwright-{}", part.name())).collect();
-        let mut cargo = cargo(packages.clone());
-        cargo.args(["--target", wasm::TARGET, "--profile", profile]).args(without_home_path());
-        if speed == Speed::Quick {
-            // Unoptimised, the content module is too large for wasm2js.
-            let level = if self == Self::Content { 1 } else { 0 };
-            let linked = linked::crates(&packages, wasm::TARGET)?;
-            for (package, _) in linked.iter().filter(|(name, _)| name.starts_with("tabwright-")) {
-                for setting in [&format!("opt-level={level}"), "incremental=true", "codegen-units=256"] {
-                    cargo.args(["--config", &format!("profile.wasm.package.{package}.{setting}")]);
-                }
-            }
-        }
-        files::run(&mut cargo)?;
-        Ok(files::target_dir().join(wasm::TARGET).join(profile).join(format!("{}.wasm", self.name())))
-    }
 }
 
-fn compile_binary(speed: Speed) -> Result<PathBuf> {
-    let (profile, folder) = if speed == Speed::Quick { ("dev", "debug") } else { ("release", "release") };
+/// These share their dependencies.
+const LARGE_MODULES: [Part; 3] = [Part::Background, Part::Panel, Part::Pdf];
+
+pub fn build(parts: &[Part], speed: Speed) -> Result<()> {
+    for group in [&[Part::Content][..], &LARGE_MODULES, &[Part::Cli]] {
+        let wanted: Vec<Part> = group.iter().copied().filter(|part| parts.contains(part)).collect();
+        match wanted[..] {
+            [] => {}
+            [Part::Cli] => compile_binary(speed)?,
+            _ => compile_wasm(group, &wanted, speed)?,
+        }
+        for part in wanted {
+            part.finish(speed)?;
+        }
+    }
+    Ok(())
+}
+
+/// Cargo gives a dependency the features that all the named packages ask for. So the whole `group` is always named,
+/// which keeps one compiled copy of each dependency, and the modules that are `wanted` are picked as targets.
+fn compile_wasm(group: &[Part], wanted: &[Part], speed: Speed) -> Result<()> {
+    let mut cargo = cargo(group.iter().map(|part| format!("tabwright-{}", part.name())));
+    for part in wanted {
+        match part {
+            Part::Background | Part::Panel => cargo.args(["--bin", part.name()]),
+            _ => cargo.arg("--lib"),
+        };
+    }
+    cargo.args(["--target", wasm::TARGET, "--profile", group[0].profile(speed)]).args(without_home_path());
+    if speed == Speed::Quick {
+        // Unoptimised, the content module is too large for wasm2js.
+        let level = if group == [Part::Content] { 1 } else { 0 };
+        for package in linked::members()? {
+            for setting in [&format!("opt-level={level}"), "incremental=true", "codegen-units=256"] {
+                cargo.args(["--config", &format!("profile.wasm.package.{package}.{setting}")]);
+            }
+        }
+    }
+    files::run(&mut cargo)
+}
+
+fn compile_binary(speed: Speed) -> Result<()> {
     let mut cargo = cargo(["tabwright".into()]);
-    cargo.args(["--profile", profile]);
+    cargo.args(["--profile", Part::Cli.profile(speed)]);
     // A quick build keeps the flags of `cargo test`, whose compiled dependencies it shares.
     if speed == Speed::Optimised {
         cargo.args(without_home_path());
     }
-    files::run(&mut cargo)?;
-    Ok(files::target_dir().join(folder).join(format!("tabwright{EXE_SUFFIX}")))
+    files::run(&mut cargo)
 }
 
 fn cargo(packages: impl IntoIterator<Item = String>) -> Command {

@@ -1,9 +1,8 @@
 //! The extension's background: the ports on browser APIs, wired to the agent.
-#![cfg(target_arch = "wasm32")]
 
 mod api;
 mod bridge;
-pub mod debugger;
+mod debugger;
 mod driver;
 mod files;
 mod focus;
@@ -23,10 +22,14 @@ use protocol::{Browser, settings::Build};
 use tools::Env;
 use wasm_bindgen::prelude::*;
 
+/// Runs when the module is loaded.
+fn main() {
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+}
+
 /// Called once at each start of the worker, before any [`dispatch`].
 #[wasm_bindgen]
 pub fn start() {
-    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
     let env = Env::new(build(), ports::all());
 
     let mut router = Router::default();

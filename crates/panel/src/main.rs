@@ -19,13 +19,17 @@ mod shell;
 use display::i18n;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-#[wasm_bindgen]
-pub fn start() {
+/// Runs when the module is loaded.
+fn main() {
     std::panic::set_hook(Box::new(|panic| {
         web_sys::console::error_1(&panic.to_string().into());
         // Nothing of this module may run after a panic, so the page holds the notice and a link that reloads it.
         browser::set_root_attribute("data-crashed", "");
     }));
+}
+
+#[wasm_bindgen]
+pub fn start() {
     display::marks::seed(js_sys::Math::random().to_bits());
     leptos::mount::mount_to_body(|| {
         app::App::start();
