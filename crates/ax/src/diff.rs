@@ -3,24 +3,21 @@
 //! This is a patience diff: lines that occur once on each side anchor the rest, and repeated lines do so where there
 //! are none. It is written here because a general library would add a tenth to the content module.
 
-use std::{ops::Range, rc::Rc};
-
-use protocol::page::view::{Change, ChangeKind, Changes};
+use std::ops::Range;
 
 use crate::{
-    escape::ref_mark,
+    calls::{Change, ChangeKind, Changes},
     line::{Line, hash},
 };
 
 /// No report shows more than this many of one kind, so no more are sent.
 const MAX_CHANGES: usize = 400;
-const MAX_LINE_CHARS: usize = 4_000;
 
 type Gap = (Range<usize>, Range<usize>);
 
 /// The stretches in which `old` and `new` differ, in order.
 fn gaps(old: &[Line], new: &[Line]) -> Vec<Gap> {
-    let same = |a: usize, b: usize| Rc::ptr_eq(&old[a].text, &new[b].text) || old[a].text == new[b].text;
+    let same = |a: usize, b: usize| old[a].reads_as(&new[b]);
     let (mut found, mut pending) = (Vec::new(), vec![(0..old.len(), 0..new.len())]);
     while let Some((mut a, mut b)) = pending.pop() {
         while !a.is_empty() && !b.is_empty() && same(a.start, b.start) {
@@ -30,7 +27,7 @@ fn gaps(old: &[Line], new: &[Line]) -> Vec<Gap> {
             (a.end, b.end) = (a.end - 1, b.end - 1);
         }
         let keyed =
-            |lines: &[Line], range: &Range<usize>| range.clone().map(|at| (hash(&lines[at].text), at)).collect();
+            |lines: &[Line], range: &Range<usize>| range.clone().map(|at| (hash(&lines[at].parts), at)).collect();
         let mut anchors = pairs(keyed(old, &a), keyed(new, &b), false);
         if anchors.is_empty() {
             anchors = pairs(keyed(old, &a), keyed(new, &b), true);
@@ -82,15 +79,7 @@ fn longest_rising(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
 
 /// What a line is about: its first ref, or else its whole text.
 fn identity(line: &Line) -> u32 {
-    let bytes = line.text.as_bytes();
-    let mark = line.has_ref.then(|| (0..bytes.len()).find_map(|at| Some(at..at + ref_mark(&bytes[at..])?))).flatten();
-    hash(mark.map_or(&line.text, |mark| &line.text[mark]))
-}
-
-fn shown(line: &Line) -> String {
-    let mut text = String::new();
-    line.push_to(&mut text);
-    protocol::text::clip(&text, MAX_LINE_CHARS).into()
+    line.controls().next().map_or_else(|| hash(&line.parts), |control| hash(&control.target))
 }
 
 pub fn changes(old: &[Line], new: &[Line]) -> Changes {
@@ -107,12 +96,7 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
     let mut note = |kind: ChangeKind, line: &Line, other: Option<&Line>| {
         counts[kind as usize] += 1;
         if counts[kind as usize] <= MAX_CHANGES {
-            changes.lines.push(Change {
-                kind,
-                text: shown(line),
-                other: other.map(shown).unwrap_or_default(),
-                depth: line.depth,
-            });
+            changes.lines.push(Change { kind, line: line.clone(), other: other.cloned() });
         } else if kind != ChangeKind::Restless {
             changes.left_out += 1;
         }
@@ -131,7 +115,7 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
         for at in come {
             match predecessor[at].map(|from| &old[from]) {
                 _ if new[at].restless => note(ChangeKind::Restless, &new[at], None),
-                Some(was) if was.text == new[at].text => {
+                Some(was) if was.reads_as(&new[at]) => {
                     note(ChangeKind::Moved, &new[at], at.checked_sub(1).map(|it| &new[it]))
                 }
                 Some(was) => note(ChangeKind::Changed, &new[at], Some(was)),
@@ -144,7 +128,7 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
 
 /// Whether two lines differ in their digits alone, or both are known to be restless.
 fn same_shape(a: &Line, b: &Line) -> bool {
-    let letters = |line: &Line| line.text.bytes().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>();
+    let letters = |line: &Line| line.words().bytes().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>();
     (a.restless && b.restless) || letters(a) == letters(b)
 }
 
@@ -152,26 +136,36 @@ fn same_shape(a: &Line, b: &Line) -> bool {
 mod tests {
     use proptest::prelude::*;
 
-    use super::*;
+    use protocol::Ref;
 
+    use super::*;
+    use crate::{
+        Role,
+        line::{Control, Kind, Part, State},
+        print,
+    };
+
+    /// A text that starts with "box" is a checkbox.
     fn lines(texts: &[&str]) -> Vec<Line> {
-        let line = |text: &&str| Line {
-            text: (*text).into(),
-            has_ref: text.contains("[e"),
-            restless: text.starts_with("tick"),
-            ..Line::default()
+        let line = |text: &&str| match text.strip_prefix("box") {
+            Some(rest) => {
+                let states = Vec::from_iter(rest.ends_with("checked").then_some(State::Checked));
+                Line::of(Kind::Control, Control::new(Role::Checkbox, "", Some(Ref(1))).with(states))
+            }
+            None => Line { restless: text.starts_with("tick"), ..Line::new(Kind::Text, [Part::Text((*text).into())]) },
         };
         texts.iter().map(line).collect()
     }
 
     fn summary(old: &[&str], new: &[&str]) -> Vec<String> {
-        changes(&lines(old), &lines(new)).lines.iter().map(|it| format!("{:?} {}", it.kind, it.text)).collect()
+        let row = |it: &Change| format!("{:?} {}", it.kind, print::body(&it.line).text);
+        changes(&lines(old), &lines(new)).lines.iter().map(row).collect()
     }
 
     #[test]
     fn a_control_changes_and_text_is_replaced() {
-        let found = summary(&["a", "box [e1]", "old", "z"], &["a", "box [e1] checked", "new", "z"]);
-        assert_eq!(found, ["Removed old", "Changed box [e1] checked", "Added new"]);
+        let found = summary(&["a", "box", "old", "z"], &["a", "box checked", "new", "z"]);
+        assert_eq!(found, ["Removed old", "Changed checkbox [e1] checked", "Added new"]);
     }
 
     #[test]

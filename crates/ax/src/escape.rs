@@ -1,5 +1,7 @@
 //! Making page text safe to put in a view: it must not pass for a ref, a container or a note of Tabwright's.
 
+use std::borrow::Cow;
+
 use crate::{Role, secret::mask_cards};
 
 /// Starts a line that Tabwright wrote about the page.
@@ -47,7 +49,7 @@ pub fn push_space(out: &mut String) {
 }
 
 /// The length of the ref mark, `[e12]` or `(e12)`, that `text` starts with.
-pub fn ref_mark(text: &[u8]) -> Option<usize> {
+pub(crate) fn ref_mark(text: &[u8]) -> Option<usize> {
     let [b'[' | b'(', b'e', rest @ ..] = text else { return None };
     let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
     (digits > 0 && matches!(rest.get(digits), Some(b']' | b')'))).then_some(digits + 3)
@@ -81,6 +83,18 @@ pub fn words(text: &str) -> String {
     push_words(&mut words, text);
     words.truncate(words.trim_ascii_end().len());
     words
+}
+
+/// `text` as it may leave the page: on one line, without unseen characters, and with card numbers masked.
+pub fn clean(text: &str) -> String {
+    masked(words(text))
+}
+
+pub(crate) fn masked(text: String) -> String {
+    match mask_cards(&text) {
+        Cow::Owned(masked) => masked,
+        Cow::Borrowed(_) => text,
+    }
 }
 
 /// Whether a person would see nothing of `text`.

@@ -1,13 +1,15 @@
 //! Roles, names, rendering, diffs and search over a small DOM trait.
 //!
-//! The page's half: [`walk`] turns an [`Element`] into lines, and [`diff`] compares two sets of them. The
-//! background's half, [`text`], works on the rendered text alone, which escaping makes safe to parse.
+//! The page's half: [`walk`] turns an [`Element`] into [lines](line::Line), and [`diff`] compares two sets of them.
+//! The background's half: [`text`] filters, pages and ranks lines, and [`print`] writes them for the caller.
 
+pub mod calls;
 pub mod diff;
 mod element;
 pub mod escape;
 pub mod line;
 pub mod name;
+pub mod print;
 mod role;
 pub mod secret;
 pub mod sight;

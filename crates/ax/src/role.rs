@@ -1,5 +1,7 @@
 //! Roles, after <https://w3c.github.io/html-aam/#html-element-role-mappings> and WAI-ARIA 1.3.
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use crate::{Attr, Element, Flag, Tag, vocabulary::vocabulary};
 
 vocabulary! {
@@ -27,6 +29,18 @@ vocabulary! {
         Canvas = "canvas", Iframe = "iframe", Audio = "audio", Video = "video",
         Clickable = "clickable", Draggable = "draggable", Droppable = "droppable", Scrollable = "scrollable",
         More = "more",
+    }
+}
+
+impl Serialize for Role {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Role {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?).ok_or_else(|| de::Error::custom("unknown role"))
     }
 }
 

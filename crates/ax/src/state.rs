@@ -4,7 +4,8 @@ use protocol::text::clip;
 
 use crate::{
     Attr, Element, Flag, Role, Tag,
-    escape::{plain, push_quoted},
+    escape::clean,
+    line::{Choice, State},
     name::flatten,
     role,
     role::is_editing_host,
@@ -74,27 +75,35 @@ pub fn holds_value<E: Element>(element: &E, role: Role) -> bool {
     element.tag().is_field() || role.is_text_entry() || role.is_range() || is_editing_host(element)
 }
 
-/// Everything that is said of a control after its ref. Each part starts with a space.
-pub fn describe<E: Element>(element: &E, role: Role, name: &str, detail: Detail) -> String {
-    let mut out = String::new();
+/// Adds a state that holds page text, unless that is blank.
+pub(crate) fn push_text(out: &mut Vec<State>, state: fn(String) -> State, text: &str) {
+    let text = clean(text);
+    if !text.is_empty() {
+        out.push(state(text));
+    }
+}
+
+/// Everything that is said of a control after its ref.
+pub fn describe<E: Element>(element: &E, role: Role, name: &str, detail: Detail) -> Vec<State> {
+    let mut out = Vec::new();
     let tag = element.tag();
     let kind = if tag == Tag::Input { element.input_type() } else { String::new() };
     if SHOWN_TYPES.contains(&kind.as_str()) {
-        out.extend([" type=", &kind]);
+        out.push(State::Type(kind.clone()));
     }
     if holds_value(element, role) && (!role.is_pressable() || kind == "file") {
         push_value(&mut out, element, role, name, detail);
     }
     if role.is_range() {
-        for (label, native, aria) in
-            [(" min=", Attr::Min, Attr::AriaValuemin), (" max=", Attr::Max, Attr::AriaValuemax)]
+        let min: fn(String) -> State = State::Min;
+        for (state, native, aria) in [(min, Attr::Min, Attr::AriaValuemin), (State::Max, Attr::Max, Attr::AriaValuemax)]
         {
             let bound = element.attr(native).or_else(|| element.attr(aria)).unwrap_or_default();
             if !bound.is_empty()
                 && bound.len() < 24
                 && bound.bytes().all(|it| it.is_ascii_digit() || b"-.".contains(&it))
             {
-                out.extend([label, &bound]);
+                out.push(state(bound));
             }
         }
     }
@@ -102,26 +111,26 @@ pub fn describe<E: Element>(element: &E, role: Role, name: &str, detail: Detail)
         push_states(&mut out, element, matches!(kind.as_str(), "checkbox" | "radio"));
     }
     if tag == Tag::Select {
-        push_options(&mut out, element, detail.options);
+        out.push(choices(element, detail.options));
     }
     out
 }
 
-fn push_value<E: Element>(out: &mut String, element: &E, role: Role, name: &str, detail: Detail) {
+fn push_value<E: Element>(out: &mut Vec<State>, element: &E, role: Role, name: &str, detail: Detail) {
     let value = value(element, role);
     if value.trim().is_empty() {
         let placeholder = element.attr(Attr::Placeholder).or_else(|| element.attr(Attr::AriaPlaceholder));
         let placeholder = placeholder.filter(|placeholder| flatten(placeholder) != name).unwrap_or_default();
-        return push_quoted(out, "placeholder=", &clip(&placeholder, 80));
+        return push_text(out, State::Placeholder, &clip(&placeholder, 80));
     }
     let shown = clip(value.trim(), detail.value_chars);
-    push_quoted(out, "value=", &shown.replace('\n', "⏎"));
+    push_text(out, State::Value, &shown.replace('\n', "⏎"));
     if shown.len() != value.trim().len() {
-        out.push_str(&format!(" ({} characters)", value.chars().count()));
+        out.push(State::Length(value.chars().count() as u32));
     }
 }
 
-fn push_states<E: Element>(out: &mut String, element: &E, natively_checkable: bool) {
+fn push_states<E: Element>(out: &mut Vec<State>, element: &E, natively_checkable: bool) {
     let field = element.tag().is_field();
     let says = |attr, word: &str| element.attr(attr).is_some_and(|value| value.eq_ignore_ascii_case(word));
     let set = |attr| element.attr(attr).is_some_and(|value| !value.is_empty() && !value.eq_ignore_ascii_case("false"));
@@ -132,54 +141,37 @@ fn push_states<E: Element>(out: &mut String, element: &E, natively_checkable: bo
     };
     let open = (element.tag() == Tag::Summary).then(|| element.parent().is_some_and(|details| details.has(Attr::Open)));
     let states = [
-        (" checked", checked && !mixed),
-        (" mixed", mixed || says(Attr::AriaPressed, "mixed")),
-        (" pressed", element.affirms(Attr::AriaPressed)),
-        (" selected", element.affirms(Attr::AriaSelected)),
-        (" current", set(Attr::AriaCurrent)),
-        (" expanded", open.unwrap_or_else(|| element.affirms(Attr::AriaExpanded))),
-        (" collapsed", open.map_or_else(|| says(Attr::AriaExpanded, "false"), |open| !open)),
-        (" disabled", element.affirms(Attr::AriaDisabled) || element.is(Flag::Disabled)),
-        (" readonly", element.affirms(Attr::AriaReadonly) || (field && element.has(Attr::Readonly))),
-        (" required", element.affirms(Attr::AriaRequired) || (field && element.has(Attr::Required))),
-        (" invalid", set(Attr::AriaInvalid) || (field && element.is(Flag::Invalid))),
-        (" multiple", field && element.has(Attr::Multiple)),
+        (State::Checked, checked && !mixed),
+        (State::Mixed, mixed || says(Attr::AriaPressed, "mixed")),
+        (State::Pressed, element.affirms(Attr::AriaPressed)),
+        (State::Selected, element.affirms(Attr::AriaSelected)),
+        (State::Current, set(Attr::AriaCurrent)),
+        (State::Expanded, open.unwrap_or_else(|| element.affirms(Attr::AriaExpanded))),
+        (State::Collapsed, open.map_or_else(|| says(Attr::AriaExpanded, "false"), |open| !open)),
+        (State::Disabled, element.affirms(Attr::AriaDisabled) || element.is(Flag::Disabled)),
+        (State::Readonly, element.affirms(Attr::AriaReadonly) || (field && element.has(Attr::Readonly))),
+        (State::Required, element.affirms(Attr::AriaRequired) || (field && element.has(Attr::Required))),
+        (State::Invalid, set(Attr::AriaInvalid) || (field && element.is(Flag::Invalid))),
+        (State::Multiple, field && element.has(Attr::Multiple)),
     ];
-    out.extend(states.iter().filter(|(_, holds)| *holds).map(|(word, _)| *word));
+    out.extend(states.into_iter().filter_map(|(state, holds)| holds.then_some(state)));
 }
 
-fn push_options<E: Element>(out: &mut String, select: &E, max: usize) {
+fn choices<E: Element>(select: &E, max: usize) -> State {
     let options = options(select);
-    let mut separator = " options:";
-    for option in options.iter().take(max).filter(|option| !option.has(Attr::Hidden)) {
-        let label = option_label(option);
-        if label.is_empty() {
-            continue;
-        }
-        out.push_str(std::mem::replace(&mut separator, ","));
-        if label.contains([',', '"']) {
-            push_quoted(out, "", &label);
-        } else {
-            out.extend([" ", &plain(&label)]);
-        }
-        if option.is(Flag::Disabled) {
-            out.push_str(" (disabled)");
-        }
-    }
-    if options.len() > max {
-        out.push_str(&format!(", and {} more", options.len() - max));
-    }
+    let listed = options.iter().take(max).filter(|option| !option.has(Attr::Hidden));
+    let choice = |option: &E| Choice { label: clean(&option_label(option)), disabled: option.is(Flag::Disabled) };
+    let shown = listed.map(choice).filter(|choice| !choice.label.is_empty()).collect();
+    State::Options { shown, more: options.len().saturating_sub(max) as u32 }
 }
 
-/// Where a pane's hidden content lies, such as ` at 40%, more above and below`. Empty if it cannot scroll.
-pub fn scroll<E: Element>(pane: &E) -> String {
+/// Where a pane's hidden content lies. Empty if it cannot scroll.
+pub fn scroll<E: Element>(pane: &E) -> Vec<State> {
     use crate::{Css, Keyword};
     // Rounding and focus rings overflow by a pixel or two.
     const SLACK: f64 = 4.0;
-    let mut out = String::new();
-    for (vertical, overflow, sides) in
-        [(true, Css::OverflowY, ["above", "below"]), (false, Css::OverflowX, ["left", "right"])]
-    {
+    let mut out = Vec::new();
+    for (vertical, overflow) in [(true, Css::OverflowY), (false, Css::OverflowX)] {
         if !matches!(pane.css(overflow), Keyword::Auto | Keyword::Scroll) {
             continue;
         }
@@ -188,9 +180,8 @@ pub fn scroll<E: Element>(pane: &E) -> String {
         if room > SLACK {
             // Offsets are negative where a pane starts at its far end, as in right-to-left text.
             let before = if extent.offset < 0.0 { room - offset } else { offset };
-            let more = [(sides[0], before >= 1.0), (sides[1], room - before >= 1.0)];
-            let more: Vec<_> = more.iter().filter(|(_, has)| *has).map(|(side, _)| *side).collect();
-            out.push_str(&format!(" at {}%, more {}", (before / room * 100.0) as u32, more.join(" and ")));
+            let percent = (before / room * 100.0) as u32;
+            out.push(State::Scroll { vertical, percent, before: before >= 1.0, after: room - before >= 1.0 });
         }
     }
     out

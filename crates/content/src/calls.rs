@@ -39,11 +39,11 @@ fn begin(name: &str, body: &Value) -> Option<Answer> {
         page::GetDocument => document,
         page::SelectText => crate::passage::select,
         // Reading
-        page::view::GetSnapshot => crate::view::snapshot,
+        ax::calls::GetSnapshot => crate::view::snapshot,
         page::view::MarkShown => crate::view::mark_shown,
         page::view::BeginAction => crate::view::begin,
         page::view::GetPulse => crate::view::pulse,
-        page::view::GetChanges => crate::view::changes,
+        ax::calls::GetChanges => crate::view::changes,
         page::view::GetFraming => crate::view::frames::framing,
         page::view::GetSelection => crate::view::query::selection,
         page::view::GetAddresses => crate::view::query::addresses,

@@ -186,7 +186,7 @@ fn unchanged(target: Ref) -> Result<Element> {
         return Ok(element);
     }
     let now = if dom::is_visible(&element) {
-        ax::walk::head(role, &protocol::text::clip(&name, 80), None)
+        ax::print::head(role, &protocol::text::clip(&name, 80), None)
     } else {
         "hidden".into()
     };

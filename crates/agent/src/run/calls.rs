@@ -13,7 +13,7 @@ use protocol::{
 use serde_json::json;
 use tools::{Call, Effect, gate, notes, registry};
 
-use super::{Ending, loops::Watch, subject::last_shown};
+use super::{Ending, loops::Watch};
 use crate::{Chat, context::untrusted, extension};
 
 /// A tool that the registry lacks, such as a skill's, may send anything.
@@ -148,7 +148,9 @@ impl Chat {
 
     fn post_step(&self, call: &llm::Call, status: StepStatus, detail: &str) -> u32 {
         let (tool, args) = (clip(&call.name, 64).into(), call.args.clone());
-        let subject = last_shown(self.history().iter().map(|logged| &logged.message), &args);
+        let target =
+            ["ref_id", "ref", "fromRefId"].iter().find_map(|name| serde_json::from_value(args[name].clone()).ok());
+        let subject = target.and_then(|target| tools::page::last_shown(&self.session, target));
         self.post(Body::Step(Step {
             tool,
             args,

@@ -9,7 +9,6 @@ mod loops;
 pub(crate) mod quick;
 mod recovery;
 pub(crate) mod retry;
-mod subject;
 #[cfg(test)]
 mod tests;
 mod turn;

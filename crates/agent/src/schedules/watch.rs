@@ -19,8 +19,9 @@ const SYSTEM: &str = "You watch a web page for the user. Does their condition ho
 pub async fn check(env: &Rc<Env>, session: &Rc<Session>, stored: &Stored) -> Result<Report> {
     let Task::Watch { condition, keep, beep, .. } = &stored.job.schedule.task else { return Ok(Report::default()) };
     dispatch(env, session, Call::new("wait_for_stable", json!({}))).await?;
-    let read = Call::new("get_accessibility_tree", json!({"filter": "all", "maxChars": MAX_PAGE_CHARS}));
-    let (text, earlier) = (content(&dispatch(env, session, read).await?.text), stored.seen.as_ref());
+    let read =
+        Call::new("get_accessibility_tree", json!({"filter": "all", "maxChars": MAX_PAGE_CHARS, "form": "bare"}));
+    let (text, earlier) = (dispatch(env, session, read).await?.text, stored.seen.as_ref());
     let condition = condition.trim();
     let quoted = condition.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
     let (met, evidence) = match (earlier, quoted) {
@@ -72,18 +73,6 @@ async fn judge(
     }
 }
 
-/// A view without its first line and its refs, which differ from tab to tab.
-fn content(view: &str) -> String {
-    let mut parts = view.split_once('\n').map_or("", |(_, body)| body).split('e');
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
-        let is_ref = text.ends_with(['[', '(']) && rest.starts_with([']', ')']);
-        text.extend(if is_ref { ["", rest] } else { ["e", part] });
-    }
-    text
-}
-
 fn change(before: &str, now: &str) -> String {
     let missing = |from: &str, text: &str| {
         let known: std::collections::HashSet<_> = from.lines().collect();
@@ -92,13 +81,4 @@ fn change(before: &str, now: &str) -> String {
     let new = missing(before, now).map(|line| format!("New: {line}"));
     new.or_else(|| missing(now, before).map(|line| format!("Gone: {line}")))
         .unwrap_or_else(|| "Its order changed.".into())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_tab_and_the_refs_are_no_part_of_the_page() {
-        let view = "Shop · tab 3\n[Home](e12) button \"e5\" [e7] free";
-        assert_eq!(super::content(view), "[Home]() button \"e5\" [] free");
-    }
 }

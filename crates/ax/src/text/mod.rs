@@ -1,9 +1,8 @@
-//! Working on a rendered view: reading its controls back, filtering, paging, ranking and reporting changes.
+//! From a view's lines to what a caller reads: filtering, paging, ranking and reporting changes.
 
 pub mod filter;
 pub mod outline;
 pub mod paging;
-pub mod parse;
 pub mod rank;
 pub mod report;
 mod terms;

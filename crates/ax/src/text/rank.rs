@@ -1,12 +1,13 @@
 //! Ranks a view's controls and lines of text for a plain description, such as "the delete button for Kettle".
 
-use protocol::{Ref, text::clip};
+use protocol::Ref;
 
-use super::{
-    parse::{self, Control},
-    terms::{self, terms},
+use super::terms::{self, terms};
+use crate::{
+    Role,
+    line::{Control, Kind, Line, parents},
+    print::{self, Printed},
 };
-use crate::Role;
 
 /// How much a word counts where it is found: in a name, in its states, on its line, and above it.
 const WEIGHTS: [f32; 4] = [1.0, 0.8, 0.6, 0.45];
@@ -22,7 +23,7 @@ pub struct Hit {
     /// None for a line of text.
     pub target: Option<Ref>,
     /// The match, and where it is.
-    pub text: String,
+    pub printed: Printed,
     pub score: f32,
 }
 
@@ -37,7 +38,7 @@ pub struct Ranking {
 
 struct Candidate<'a> {
     line: usize,
-    control: Option<Control<'a>>,
+    control: Option<&'a Control>,
     /// For each term of the query, how well it is matched here.
     matched: Vec<f32>,
     /// The share of the name that the query accounts for.
@@ -93,15 +94,15 @@ struct Context {
 }
 
 impl Context {
-    fn new(lines: &[&str]) -> Self {
+    fn new(lines: &[Line]) -> Self {
         let mut heading = None;
-        let latest = |(at, line): (usize, &&str)| {
-            heading = heading.filter(|it: &usize| parse::depth(lines[*it]) <= parse::depth(line));
+        let latest = |(at, line): (usize, &Line)| {
+            heading = heading.filter(|it: &usize| lines[*it].depth <= line.depth);
             let above = heading;
-            heading = parse::heading_level(line).map(|_| at).or(heading);
+            heading = matches!(line.kind, Kind::Heading(_)).then_some(at).or(heading);
             above
         };
-        Self { parents: parse::parents(lines), headings: lines.iter().enumerate().map(latest).collect() }
+        Self { parents: parents(lines), headings: lines.iter().enumerate().map(latest).collect() }
     }
 
     fn of(&self, line: usize) -> impl Iterator<Item = usize> {
@@ -109,31 +110,30 @@ impl Context {
     }
 }
 
-fn candidates<'a>(lines: &[&'a str], query: &Query, context: &Context) -> Vec<Candidate<'a>> {
-    let by_line: Vec<_> = lines.iter().map(|line| query.against(line)).collect();
+fn candidates<'a>(lines: &'a [Line], texts: &[String], query: &Query, context: &Context) -> Vec<Candidate<'a>> {
+    let by_line: Vec<_> = texts.iter().map(|text| query.against(text)).collect();
     let mut candidates = Vec::new();
-    for (at, line) in lines.iter().enumerate().filter(|(_, line)| !parse::is_note(line)) {
+    for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.kind != Kind::Note) {
         let mut around = vec![0.0; query.terms.len()];
         context.of(at).for_each(|above| blend(&mut around, &by_line[above].0, WEIGHTS[3]));
-        let controls = parse::controls(line);
-        let is_prose =
-            controls.iter().map(|control| control.span.len() + 1).sum::<usize>() + 8 < parse::body(line).len();
-        if controls.is_empty() || (is_prose && !parse::body(line).starts_with("| ")) {
+        let controls: Vec<_> = line.controls().map(|control| (control, print::control(control).text)).collect();
+        let is_prose = controls.iter().map(|(_, text)| text.len() + 1).sum::<usize>() + 8 < texts[at].len();
+        if controls.is_empty() || (is_prose && line.kind != Kind::Row) {
             let mut matched = around.clone();
             blend(&mut matched, &by_line[at].0, 0.9);
-            if by_line[at].1 > 0.0 && parse::container(line).is_none() {
+            if by_line[at].1 > 0.0 && line.kind != Kind::Container {
                 candidates.push(Candidate { line: at, control: None, matched, precision: by_line[at].1 });
             }
         }
         if is_prose {
             blend(&mut around, &by_line[at].0, WEIGHTS[2]);
-        } else if at > 0 && parse::refs(lines[at - 1]).next().is_none() {
+        } else if at > 0 && !lines[at - 1].has_ref() {
             // Text just above a control often labels it.
             blend(&mut around, &by_line[at - 1].0, WEIGHTS[3]);
         }
-        for control in controls {
-            let (mut matched, precision) = query.against(control.name);
-            blend(&mut matched, &query.against(&line[control.span.clone()]).0, WEIGHTS[1]);
+        for (control, text) in controls {
+            let (mut matched, precision) = query.against(&control.name);
+            blend(&mut matched, &query.against(&text).0, WEIGHTS[1]);
             let by_role = |(term, _): &(String, _)| {
                 terms::roles(term).contains(&control.role) || (term == "search" && control.role == Role::Searchbox)
             };
@@ -147,10 +147,11 @@ fn candidates<'a>(lines: &[&'a str], query: &Query, context: &Context) -> Vec<Ca
     candidates
 }
 
-pub fn rank(lines: &[&str], description: &str, limit: usize) -> Ranking {
-    let query = Query::new(description, &lines.join("\n").to_lowercase());
+pub fn rank(lines: &[Line], description: &str, limit: usize) -> Ranking {
+    let texts: Vec<_> = lines.iter().map(|line| print::body(line).text).collect();
+    let query = Query::new(description, &texts.join("\n").to_lowercase());
     let context = Context::new(lines);
-    let candidates = candidates(lines, &query, &context);
+    let candidates = candidates(lines, &texts, &query, &context);
     // Rare words count for more. A word for a role counts least, since people are loose with those.
     let weight = |(at, (term, _)): (usize, &(String, _))| {
         let found = candidates.iter().filter(|it| it.matched[at] >= WEIGHTS[2]).count();
@@ -182,33 +183,35 @@ pub fn rank(lines: &[&str], description: &str, limit: usize) -> Ranking {
         }
     }
     let hit = |(score, it): &(f32, &Candidate<'_>)| Hit {
-        target: it.control.as_ref().map(|control| control.target),
-        text: describe(lines, it, &query, &context),
+        target: it.control.and_then(|control| control.target),
+        printed: describe(lines, it, &query, &context),
         score: *score,
     };
     let sure = tied == 1 && scored.first().is_some_and(|(_, it)| coverage(it) >= SURE_COVERAGE);
     Ranking { hits: scored.iter().take(limit).map(hit).collect(), total: scored.len(), sure }
 }
 
-fn describe(lines: &[&str], candidate: &Candidate<'_>, query: &Query, context: &Context) -> String {
-    let line = lines[candidate.line];
-    let body = parse::body(line);
-    let mut text = match &candidate.control {
-        Some(control) if body.starts_with("| ") => format!("{} in {}", &line[control.span.clone()], clip(body, 160)),
-        Some(control) => clip(&line[control.span.clone()], 300).into(),
-        None => around_match(body, query),
+fn describe(lines: &[Line], candidate: &Candidate<'_>, query: &Query, context: &Context) -> Printed {
+    let line = &lines[candidate.line];
+    let mut text = match candidate.control {
+        Some(control) if line.kind == Kind::Row => {
+            print::control(control).then(" in ").then(print::body(line).clip(160))
+        }
+        Some(control) => print::control(control).clip(300),
+        None => around_match(&print::body(line), query),
     };
     let nearest = context.parents[candidate.line].into_iter().chain(context.headings[candidate.line]).max();
-    if let Some(above) = nearest {
-        text += &format!(" · under {}", clip(parse::body(lines[above]).trim_end_matches(':'), 60));
+    if let Some(above) = nearest.map(|above| print::body(&lines[above])) {
+        text.push(" · under ");
+        text.push(above.slice(0..above.text.trim_end_matches(':').len()).clip(60));
     }
     text
 }
 
 /// The stretch of a long line that starts a little before the word that best matches the query.
-fn around_match(line: &str, query: &Query) -> String {
+fn around_match(line: &Printed, query: &Query) -> Printed {
     const WORDS: usize = 40;
-    let words: Vec<_> = line.split(' ').collect();
+    let words: Vec<_> = line.text.split(' ').collect();
     let strength = |start: &usize| {
         (query.against(&words[*start..words.len().min(start + WORDS / 2)].join(" ")).0.iter().sum::<f32>() * 10.0)
             as u32
@@ -217,31 +220,26 @@ fn around_match(line: &str, query: &Query) -> String {
     let start = if words.len() <= WORDS { 0 } else { best.saturating_sub(WORDS / 4) };
     let end = words.len().min(start + WORDS);
     let ellipsis = |cut: bool| if cut { "…" } else { "" };
-    format!("{}{}{}", ellipsis(start > 0), clip(&words[start..end].join(" "), 600), ellipsis(end < words.len()))
+    let offset = |count: usize| words[..count].iter().map(|word| word.len() + 1).sum::<usize>();
+    let stretch = line.slice(offset(start)..offset(end) - 1).clip(600);
+    Printed::from(ellipsis(start > 0)).then(stretch).then(ellipsis(end < words.len()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::walk::fake::lines_of;
 
-    const PAGE: &str = r#"banner:
- [Home](e1) [Sign in](e2) [Basket](e3) [设置中心](e13)
- searchbox "Products" [e4]
-main:
- # Your order
- Delivery is free over £40, see the [terms](e5).
- | Kettle | button "Remove" [e6] |
- | Toaster | button "Remove" [e7] |
- textbox "First name" [e8]
- textbox "Last name" [e9]
- Voucher code
- textbox [e10]
- combobox "Country" [e11] value="France" options: France, Japan
-contentinfo:
- [Home](e12)"#;
+    const PAGE: &str = "<header><a href=/>Home</a> <a href=/>Sign in</a> <a href=/>Basket</a>
+        <input type=search title=Products></header>
+        <main><h1>Your order</h1><p>Delivery is free over £40, see the <a href=/>terms</a>.</p>
+        <table><tr><td>Kettle<td><button>Remove</button><tr><td>Toaster<td><button>Remove</button></table>
+        <input title='First name'><input title='Last name'>Voucher code<input>
+        <select title=Country><option selected>France<option>Japan</select></main>
+        <footer><a href=/>Home</a> <a href=/>设置中心</a></footer>";
 
     fn find(description: &str) -> Ranking {
-        rank(&PAGE.lines().collect::<Vec<_>>(), description, 5)
+        rank(&lines_of(PAGE), description, 5)
     }
 
     #[test]
@@ -268,7 +266,7 @@ contentinfo:
 
     #[test]
     fn a_stop_word_can_be_a_name() {
-        let page = [r#"textbox "From" [e1]"#, r#"textbox "To" [e2]"#, r#"button "Send" [e3]"#];
+        let page = lines_of("<input title=From><input title=To><button>Send</button>");
         for (description, number) in [("the To field", 2), ("from field", 1), ("the button on the page", 3)] {
             let ranking = rank(&page, description, 5);
             assert!(ranking.sure && ranking.hits[0].target == Some(Ref(number)), "{description}: {ranking:#?}");
@@ -277,8 +275,10 @@ contentinfo:
 
     #[test]
     fn a_question_finds_its_subject_and_not_its_grammar() {
-        let page = ["# Acme", "| Founded | 1998 |", "# Products", "Acme was small when it sold anvils."];
-        assert!(rank(&page, "when was Acme founded", 5).hits[0].text.starts_with("| Founded"));
+        let page = lines_of(
+            "<h1>Acme</h1><table><tr><td>Founded<td>1998</table><h1>Products</h1>Acme was small when it sold anvils.",
+        );
+        assert!(rank(&page, "when was Acme founded", 5).hits[0].printed.text.starts_with("| Founded"));
     }
 
     #[test]
@@ -289,7 +289,7 @@ contentinfo:
 
     #[test]
     fn finds_text_and_nothing_where_there_is_nothing() {
-        assert!(find("free delivery").hits[0].text.starts_with("Delivery is free over £40"));
+        assert!(find("free delivery").hits[0].printed.text.starts_with("Delivery is free over £40"));
         assert!(find("giraffe button").hits.is_empty() && find("?!").hits.is_empty());
     }
 }

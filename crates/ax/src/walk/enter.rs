@@ -3,7 +3,7 @@
 use super::{Host, Inherited, Level, Memory, Probe, Walk, handle};
 use crate::{
     Attr, Css, Element, Flag, Keyword, Role, Tag,
-    line::Marker,
+    line::{Marker, weight},
     name::{Source, name_as, named},
     role,
     role::number,
@@ -111,7 +111,7 @@ impl<E: Element> Walk<E> {
         match host.recall(&level.element) {
             Memory::Unchanged(block) if block.key == (level.outer, level.marker) && level.look.sight == Sight::Seen => {
                 self.sheet.end_line();
-                self.sheet.bytes += block.lines.iter().map(|line| line.text.len()).sum::<usize>();
+                self.sheet.bytes += block.lines.iter().map(|line| weight(&line.parts)).sum::<usize>();
                 self.sheet.lines.extend_from_slice(&block.lines);
                 self.nodes += block.nodes;
                 if let Some(parent) = self.stack.last_mut() {

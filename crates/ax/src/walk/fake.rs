@@ -1,10 +1,23 @@
 //! A DOM for tests, parsed from HTML. It knows the default `display` of common tags, and inline styles.
 
 use protocol::{Ref, page::Rect};
-use scraper::{ElementRef, Node};
+use scraper::{ElementRef, Html, Node};
 
-use super::{Block, Host, Memory, Probe};
-use crate::{Attr, Child, Css, Element, Extent, Flag, Keyword, Role, Tag};
+use super::{Block, Host, Memory, Options, Probe, Walk};
+use crate::{
+    Attr, Child, Css, Element, Extent, Flag, Keyword, Role, Tag,
+    line::{self, Line},
+};
+
+pub fn walk<'a>(root: Fake<'a>, onwards: bool, options: Options, host: &mut Notebook<'a>) -> Vec<Line> {
+    let mut walk = Walk::new(&root, onwards, options, host);
+    while !walk.advance(7, host) {}
+    line::run_links(&walk.finish().0)
+}
+
+pub fn lines_of(html: &str) -> Vec<Line> {
+    walk(Fake(Html::parse_document(html).root_element()), false, Options::default(), &mut Notebook::default())
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Fake<'a>(pub ElementRef<'a>);

@@ -1,20 +1,20 @@
 //! Elements that can be acted on although no role says so.
 
-use crate::{Attr, Css, Element, Flag, Keyword, Role, Tag, role::number, sight::Look, state};
+use crate::{Attr, Css, Element, Flag, Keyword, Role, Tag, line::State, role::number, sight::Look, state};
 
 use super::Inherited;
 
 #[derive(Clone, Debug)]
 pub struct Handle {
     pub role: Role,
-    pub state: String,
+    pub state: Vec<State>,
     /// The evidence is thin, so the element counts only if it is small and holds no control.
     pub doubtful: bool,
 }
 
 /// A content script cannot see a page's listeners, so this goes by the cursor and by attributes.
 pub fn of<E: Element>(element: &E, role: Role, look: Look, cursor: Keyword, outer: Inherited) -> Option<Handle> {
-    let handle = |role, doubtful| Some(Handle { role, state: String::new(), doubtful });
+    let handle = |role, doubtful| Some(Handle { role, state: Vec::new(), doubtful });
     if matches!(element.tag(), Tag::Html | Tag::Body) {
         return None;
     }

@@ -7,7 +7,7 @@
 mod control;
 mod enter;
 #[cfg(test)]
-mod fake;
+pub(crate) mod fake;
 mod handle;
 mod leave;
 mod sheet;
@@ -19,12 +19,11 @@ use std::rc::Rc;
 
 use protocol::{Ref, page::Rect};
 
-pub use self::control::{head, is_virtual};
+pub use self::control::is_virtual;
 use self::sheet::{Draft, Sheet};
 use crate::{
     Child, Element, Role, Tag,
-    escape::NOTE,
-    line::{self, Kind, Line, Marker},
+    line::{self, Control, Kind, Line, Marker, Part},
     sight::{self, Look},
     state::{self, Detail},
 };
@@ -205,19 +204,16 @@ impl<E: Element> Walk<E> {
         self.text(&text[..text.floor_char_boundary(room)]);
         self.partial = true;
         if self.options.resumable {
-            self.sheet.add(Kind::Structure, format!("{NOTE}Partial view: this text is too long to show whole."), false);
+            self.sheet.add(Line::note("Partial view: this text is too long to show whole."));
         }
     }
 
     fn cut(&mut self, next: &E, reason: &str, host: &mut dyn Host<E>) {
         self.partial = true;
         if self.options.resumable {
-            let more = host.ref_for(next, Role::More, "");
-            self.sheet.add(
-                Kind::Structure,
-                format!("{NOTE}Partial view: {reason}. For what follows, view more [{more}]"),
-                true,
-            );
+            let more = Control::new(Role::More, "", Some(host.ref_for(next, Role::More, "")));
+            let text = format!("Partial view: {reason}. For what follows, view ");
+            self.sheet.add(Line::new(Kind::Note, [Part::Text(text), Part::Control(more)]));
         }
     }
 

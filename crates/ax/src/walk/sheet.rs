@@ -1,14 +1,14 @@
 //! The lines so far, and the one that is being written.
 
 use crate::{
-    escape,
-    line::{Kind, Layer, Line},
+    Role, escape,
+    line::{Control, Kind, Layer, Line, Part, weight},
 };
 
 #[derive(Default)]
 pub struct Draft {
-    escaped: String,
-    /// Page text since the last link. It is escaped as one piece, since a page can split a forgery over many nodes.
+    parts: Vec<Part>,
+    /// Page text since the last part. It is masked as one piece, since a card number can be split over many nodes.
     words: String,
     links: u32,
     has_words: bool,
@@ -27,17 +27,13 @@ pub struct Sheet {
 
 impl Draft {
     fn is_empty(&self) -> bool {
-        self.escaped.is_empty() && self.words.is_empty()
+        self.parts.is_empty() && self.words.is_empty()
     }
 
     fn settle_words(&mut self) {
         if !self.words.is_empty() {
-            if completes_mark(&self.escaped, &self.words) {
-                self.escaped.push(' ');
-            }
             self.has_words |= self.words != " ";
-            escape::push_escaped(&mut self.escaped, &self.words, &[]);
-            self.words.clear();
+            self.parts.push(Part::Text(escape::masked(std::mem::take(&mut self.words))));
         }
     }
 }
@@ -54,8 +50,7 @@ impl Sheet {
 
     pub fn space(&mut self) {
         let draft = &mut self.draft;
-        let last = draft.words.as_bytes().last().or(draft.escaped.as_bytes().last());
-        if last.is_some_and(|byte| *byte != b' ') {
+        if !draft.is_empty() && !draft.words.ends_with(' ') {
             draft.words.push(' ');
         }
     }
@@ -63,26 +58,26 @@ impl Sheet {
     /// Keeps the indentation of a line of code.
     pub fn indent(&mut self, width: usize) {
         if self.draft.is_empty() {
-            self.draft.escaped.extend((0..width.min(40)).map(|_| ' '));
+            self.draft.words.extend((0..width.min(40)).map(|_| ' '));
         }
     }
 
-    /// Adds a link or an image, already escaped, to the current line.
-    pub fn inline(&mut self, markup: &str, is_link: bool) {
+    /// Adds a link or an image to the current line.
+    pub fn inline(&mut self, part: Part) {
         self.draft.settle_words();
-        // These would turn the link into an image, or escape its bracket.
-        if self.draft.escaped.ends_with(['!', '\\']) || completes_mark(&self.draft.escaped, markup) {
-            self.draft.escaped.push(' ');
-        }
-        self.draft.escaped.push_str(markup);
+        let is_link = matches!(part, Part::Control(_));
         self.draft.links += u32::from(is_link);
         self.draft.has_words |= !is_link;
-        self.wrote(markup.len());
+        self.wrote(part.weight());
+        self.draft.parts.push(part);
     }
 
     /// Makes a finished line of prose part of the current one.
     pub fn splice(&mut self, line: &Line) {
-        self.inline(&line.text, line.has_ref);
+        self.draft.settle_words();
+        self.draft.parts.extend_from_slice(&line.parts);
+        self.draft.links += u32::from(line.has_ref());
+        self.wrote(weight(&line.parts));
         self.draft.has_words |= line.kind != Kind::Link;
         self.draft.restless |= line.restless;
     }
@@ -106,47 +101,38 @@ impl Sheet {
         if self.draft.is_empty() {
             return;
         }
+        self.draft.words.truncate(self.draft.words.trim_ascii_end().len());
         self.draft.settle_words();
-        let Draft { escaped, links, has_words, restless, on_screen, .. } = &mut self.draft;
-        let text = escaped.trim_ascii_end();
-        if !text.is_empty() {
-            let kind = if *links > 0 && !*has_words { Kind::Link } else { Kind::Text };
-            let (has_ref, restless, on_screen) = (*links > 0, *restless, *on_screen);
-            self.lines.push(Line { restless, on_screen, ..line(kind, text, has_ref) });
+        let Draft { parts, links, has_words, restless, on_screen, .. } = std::mem::take(&mut self.draft);
+        if !parts.is_empty() {
+            let kind = if links > 0 && !has_words { Kind::Link } else { Kind::Text };
+            self.lines.push(Line { restless, on_screen, ..Line::new(kind, parts) });
         }
-        escaped.clear();
-        (*links, *has_words, *restless, *on_screen) = (0, false, false, false);
     }
 
     /// Adds a whole line.
-    pub fn add(&mut self, kind: Kind, text: String, has_ref: bool) {
+    pub fn add(&mut self, line: Line) {
         self.end_line();
-        self.bytes += text.len();
-        self.lines.push(Line { on_screen: self.on_screen, ..line(kind, &text, has_ref) });
+        self.bytes += weight(&line.parts);
+        self.lines.push(Line { on_screen: self.on_screen, ..line });
     }
 
     /// Puts the lines from `first` on under a head.
-    pub fn nest(&mut self, first: usize, head: &str, has_ref: bool) {
+    pub fn nest(&mut self, first: usize, head: Control) {
         indent(&mut self.lines[first..]);
         let on_screen = self.lines[first..].iter().any(|line| line.on_screen);
-        self.lines.insert(first, Line { on_screen, ..line(Kind::Structure, head, has_ref) });
+        self.lines.insert(first, Line { on_screen, ..Line::of(Kind::Container, head) });
     }
 
     /// Replaces the lines from `first` on by one.
-    pub fn fold(&mut self, first: usize, kind: Kind, text: &str) {
-        let mut folded = line(kind, text, false);
+    pub fn fold(&mut self, first: usize, kind: Kind, parts: Vec<Part>) {
+        let mut folded = Line::new(kind, parts);
         for part in self.lines.drain(first..) {
-            folded.has_ref |= part.has_ref;
             folded.on_screen |= part.on_screen;
             folded.restless |= part.restless;
         }
         self.lines.push(folded);
     }
-}
-
-fn line(kind: Kind, text: &str, has_ref: bool) -> Line {
-    let (marker, layer) = Default::default();
-    Line { text: text.into(), kind, has_ref, depth: 0, marker, layer, on_screen: false, restless: false }
 }
 
 /// Dialogs are shown apart from what they are nested in, so they keep their depth.
@@ -157,26 +143,48 @@ pub fn indent(lines: &mut [Line]) {
 }
 
 /// The lines as one, unless one of them must stand alone. `separator` goes between lines of prose.
-pub fn joined(lines: &[Line], separator: &str) -> Option<String> {
-    let mut text = String::new();
+pub fn joined(lines: &[Line], separator: &str) -> Option<Vec<Part>> {
+    if lines.iter().any(|line| line.stands_alone() || line.layer != Layer::Page) {
+        return None;
+    }
+    let mut parts = Vec::new();
     let mut previous = Kind::Link;
     for line in lines {
-        if line.kind == Kind::Structure || line.layer != Layer::Page {
-            return None;
+        if let Some(last) = parts.last() {
+            let gap = if previous == Kind::Link || closes(last) { " " } else { separator };
+            parts.push(Part::Text(gap.into()));
         }
-        if !text.is_empty() {
-            let stands_apart = previous == Kind::Link || text.ends_with(['.', ',', ':', ';', ']']);
-            text.push_str(if stands_apart { " " } else { separator });
+        let first = parts.len();
+        parts.extend_from_slice(&line.parts);
+        if let Some(Part::Text(text)) = parts.get_mut(first) {
+            text.drain(..text.len() - text.trim_ascii_start().len());
         }
-        let part = line.text.trim_ascii_start();
-        text.push_str(if line.kind == Kind::Heading { part.trim_start_matches('#').trim_ascii_start() } else { part });
         previous = line.kind;
     }
-    Some(text)
+    Some(parts)
 }
 
-/// Whether a ref mark would form across the seam between two pieces that were escaped apart.
-fn completes_mark(before: &str, after: &str) -> bool {
-    let stem = before.trim_end_matches(|char: char| char.is_ascii_digit() || char == 'e');
-    stem.ends_with(['[', '(']) && escape::ref_mark([&before[stem.len() - 1..], after].concat().as_bytes()).is_some()
+/// Whether it is plain that what follows is something else.
+fn closes(part: &Part) -> bool {
+    match part {
+        Part::Text(text) => text.ends_with(['.', ',', ':', ';', ']']),
+        Part::Control(control) => control.role != Role::Link && control.target.is_some() && control.states.is_empty(),
+        Part::Image(_) => true,
+        Part::Strike | Part::Border => false,
+    }
+}
+
+/// The parts as the name of what they are drawn on.
+pub fn as_name(parts: &[Part]) -> String {
+    let mut name = String::new();
+    for part in parts {
+        match part {
+            Part::Text(text) => name.push_str(text),
+            Part::Image(image) => name.extend(["![", image, "]"]),
+            Part::Strike => name.push_str("~~"),
+            Part::Control(control) => name.push_str(&crate::print::control(control).text),
+            Part::Border => {}
+        }
+    }
+    name
 }

@@ -1,13 +1,13 @@
 //! The lines of headings, lists, tables and containers.
 
 use super::{
-    Host, Level, Walk, head,
+    Host, Level, Walk,
     sheet::{indent, joined},
 };
 use crate::{
     Attr, Element, Flag, Role, Tag,
-    escape::{NOTE, is_blank, push_bracketed},
-    line::{Kind, Layer, Line, Marker},
+    escape::clean,
+    line::{Control, Kind, Layer, Line, Marker, Part, State, weight},
     name::name_as,
     role::number,
     state,
@@ -55,7 +55,7 @@ impl<E: Element> Walk<E> {
             Role::Meter | Role::Progressbar => {
                 let name = name_as(element, level.role).0;
                 let states = state::describe(element, level.role, &name, self.options.detail);
-                self.sheet.add(Kind::Control, head(level.role, &name, None) + &states, false);
+                self.sheet.add(Line::of(Kind::Control, Control::new(level.role, &name, None).with(states)));
             }
             role if role.is_cell() => self.cell(element, first),
             role => {
@@ -70,8 +70,8 @@ impl<E: Element> Walk<E> {
         let Some(text) = joined(&self.sheet.lines[first..], " ").filter(|text| !text.is_empty()) else { return };
         let native = (Tag::H1..=Tag::H6).contains(&element.tag()).then(|| element.tag() as i32 - Tag::H1 as i32 + 1);
         let stated = if element.is(Flag::Marked) { number(element, Attr::AriaLevel) } else { None };
-        let level = stated.or(native).unwrap_or(2).clamp(1, 6) as usize;
-        self.sheet.fold(first, Kind::Heading, &[&"######"[..level], " ", &text].concat());
+        let level = stated.or(native).unwrap_or(2).clamp(1, 6) as u8;
+        self.sheet.fold(first, Kind::Heading(level), text);
     }
 
     fn item(&mut self, first: usize, marker: Marker) {
@@ -89,11 +89,8 @@ impl<E: Element> Walk<E> {
         match &inner[..] {
             [] => {}
             [only] if matches!(only.kind, Kind::Text | Kind::Link) => {
-                self.sheet.splice(&Line {
-                    text: ["~~", &only.text, "~~"].concat().into(),
-                    kind: Kind::Text,
-                    ..only.clone()
-                });
+                let parts = [&[Part::Strike], &only.parts[..], &[Part::Strike]].concat().into();
+                self.sheet.splice(&Line { parts, kind: Kind::Text, ..only.clone() });
             }
             _ => self.restore(level, inner),
         }
@@ -104,12 +101,10 @@ impl<E: Element> Walk<E> {
         if outer.in_control || outer.muted {
             return;
         }
-        let name = name_as(element, Role::Img).0;
-        if !is_blank(&name) {
-            let mut image = String::from("!");
-            push_bracketed(&mut image, &name);
+        let name = clean(&name_as(element, Role::Img).0);
+        if !name.is_empty() {
             self.sheet.space();
-            self.sheet.inline(&image, false);
+            self.sheet.inline(Part::Image(name));
             self.sheet.space();
         }
     }
@@ -121,47 +116,44 @@ impl<E: Element> Walk<E> {
             return;
         }
         let name = name_as(element, role).0;
-        let head = head(role, &name, Some(host.ref_for(element, role, &name)));
-        match role {
-            Role::Iframe => self.sheet.add(Kind::Structure, head, true),
-            Role::Canvas => self.sheet.add(Kind::Control, head + " (drawn; only a screenshot shows it)", true),
-            _ => self.sheet.add(Kind::Control, head, true),
-        }
+        let control = Control::new(role, &name, Some(host.ref_for(element, role, &name)));
+        self.sheet.add(match role {
+            Role::Iframe => Line::of(Kind::Frame, control),
+            Role::Canvas => Line::of(Kind::Control, control.with(vec![State::Drawn])),
+            _ => Line::of(Kind::Control, control),
+        });
     }
 
     fn cell(&mut self, element: &E, first: usize) {
         let lines = &self.sheet.lines[first..];
         if let [only] = lines
-            && only.kind != Kind::Structure
-            && only.kind != Kind::Heading
+            && !only.stands_alone()
+            && !matches!(only.kind, Kind::Heading(_))
         {
             self.sheet.lines[first] = Line { kind: Kind::Cell, marker: Marker::None, ..only.clone() };
-        } else if let Some(text) = joined(lines, "; ").filter(|text| text.len() <= MAX_CELL_BYTES) {
-            self.sheet.fold(first, Kind::Cell, &text);
+        } else if let Some(text) = joined(lines, "; ").filter(|text| weight(text) <= MAX_CELL_BYTES) {
+            self.sheet.fold(first, Kind::Cell, text);
         } else {
             return;
         }
         // Empty cells keep the later ones under their headers.
         for _ in 1..number(element, Attr::Colspan).unwrap_or(1).min(12) {
-            self.sheet.fold(self.sheet.lines.len(), Kind::Cell, "");
+            self.sheet.fold(self.sheet.lines.len(), Kind::Cell, Vec::new());
         }
     }
 
     fn row(&mut self, first: usize) {
         let cells = &self.sheet.lines[first..];
-        let used = cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+        let used = cells.iter().rposition(|cell| !cell.parts.is_empty()).map_or(0, |last| last + 1);
         if used > 1 && cells.iter().all(|cell| cell.kind == Kind::Cell && cell.layer == Layer::Page) {
-            let mut text = String::from("|");
+            let mut parts = vec![Part::Border];
             for cell in &cells[..used] {
-                match &*cell.text {
-                    "" => text.push_str(" |"),
-                    cell if cell.contains('|') => text.extend([" ", &cell.replace('|', "\\|"), " |"]),
-                    cell => text.extend([" ", cell, " |"]),
-                }
+                parts.extend_from_slice(&cell.parts);
+                parts.push(Part::Border);
             }
-            return self.sheet.fold(first, Kind::Structure, &text);
+            return self.sheet.fold(first, Kind::Row, parts);
         }
-        for mut line in self.sheet.lines.split_off(first).into_iter().filter(|line| !line.text.is_empty()) {
+        for mut line in self.sheet.lines.split_off(first).into_iter().filter(|line| !line.parts.is_empty()) {
             if line.kind == Kind::Cell {
                 line.kind = Kind::Text;
             }
@@ -177,20 +169,16 @@ impl<E: Element> Walk<E> {
             && let Some(rows) = number(element, Attr::AriaRowcount)
             && usize::try_from(rows).is_ok_and(|rows| rows > self.sheet.lines.len() - first)
         {
-            self.sheet.add(
-                Kind::Structure,
-                format!("{NOTE}The table has {rows} rows, and only these are drawn."),
-                false,
-            );
+            self.sheet.add(Line::note(format!("The table has {rows} rows, and only these are drawn.")));
         }
         let name = name_as(element, role).0;
         if !always && name.is_empty() {
             return;
         }
         let opening = &self.sheet.lines[first];
-        let repeats = !opening.has_ref && opening.text.trim_start_matches(['#', ' ']) == name;
+        let repeats = !name.is_empty() && !opening.has_ref() && opening.words().trim_ascii_start() == name;
         let label = match opening.kind {
-            Kind::Heading if repeats && !role.is_dialog() => "",
+            Kind::Heading(_) if repeats && !role.is_dialog() => "",
             Kind::Text if repeats && self.sheet.lines.len() > first + 1 => {
                 self.sheet.lines.remove(first);
                 &name
@@ -201,7 +189,7 @@ impl<E: Element> Walk<E> {
             return;
         }
         let modal = role.is_dialog() && (element.affirms(Attr::AriaModal) || element.is(Flag::Modal));
-        self.sheet.nest(first, &(head(role, label, None) + if modal { " modal:" } else { ":" }), false);
+        self.sheet.nest(first, Control::new(role, label, None).with(Vec::from_iter(modal.then_some(State::Modal))));
         if role.is_dialog() {
             self.raise(first, if modal { Layer::Modal } else { Layer::Overlay });
         }

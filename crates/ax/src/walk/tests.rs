@@ -5,16 +5,14 @@ use super::{
     fake::{Fake, Notebook},
     *,
 };
-use crate::text::parse;
+use crate::{escape::ref_mark, print};
 
 fn walk<'a>(root: Fake<'a>, onwards: bool, options: Options, host: &mut Notebook<'a>) -> String {
-    let mut walk = Walk::new(&root, onwards, options, host);
-    while !walk.advance(7, host) {}
-    line::render(&walk.finish().0).0
+    print::lines(&fake::walk(root, onwards, options, host)).text
 }
 
 fn view(html: &str) -> String {
-    walk(Fake(Html::parse_document(html).root_element()), false, Options::default(), &mut Notebook::default())
+    print::lines(&fake::lines_of(html)).text
 }
 
 #[test]
@@ -150,9 +148,12 @@ proptest! {
     #[test]
     fn every_ref_in_a_view_is_real_and_shown_once(html in markup()) {
         let (document, mut host) = (Html::parse_document(&html), Notebook::default());
-        let view = walk(Fake(document.root_element()), false, Options::default(), &mut host);
-        let mut marks: Vec<_> = parse::refs(&view).map(|target| target.0).collect();
-        prop_assert_eq!(view.lines().flat_map(parse::controls).count(), marks.len(), "{}", view);
+        let printed = print::lines(&fake::walk(Fake(document.root_element()), false, Options::default(), &mut host));
+        let view = &printed.text;
+        // Whatever looks like a ref is one.
+        let ends: Vec<_> = (0..view.len()).filter_map(|at| Some(at + ref_mark(&view.as_bytes()[at..])?)).collect();
+        prop_assert_eq!(ends, printed.mentions.iter().map(|it| it.end).collect::<Vec<_>>(), "{}", view);
+        let mut marks: Vec<_> = printed.refs().map(|target| target.0).collect();
         marks.sort_unstable();
         prop_assert_eq!(marks, (1..=host.refs.len() as u32).collect::<Vec<_>>(), "{}", view);
     }

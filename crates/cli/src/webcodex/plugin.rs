@@ -121,8 +121,13 @@ impl Plugin {
     async fn snapshot(&mut self, page: &ListedTab, args: &Value) -> Outcome {
         let depth = args["max_depth"].as_u64().unwrap_or(12) as usize;
         let take = async |filter| -> Outcome<Snapshot> {
-            let view = self.send("browser_snapshot", json!({"tab": page.id, "filter": filter})).await?;
-            Ok(Snapshot::of(&page.url, &view.text, depth))
+            let view = self
+                .send(
+                    "browser_snapshot",
+                    json!({"tab": page.id, "filter": filter, "max_depth": depth.saturating_sub(1), "form": "listed"}),
+                )
+                .await?;
+            Ok(Snapshot::of(&page.url, &view))
         };
         let asked = args["interactive_only"].as_bool();
         let mut snapshot = take(if asked == Some(true) { "interactive" } else { "all" }).await?;

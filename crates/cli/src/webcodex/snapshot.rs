@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use ax::text::parse;
-use serde::Serialize;
+use protocol::calls::Output;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Failure, cut};
@@ -26,25 +26,26 @@ pub struct Snapshot {
     taken: Instant,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Element {
+    #[serde(alias = "ref")]
     element_id: String,
     role: String,
     name: String,
+    /// Where it ends in the text.
+    #[serde(skip_serializing)]
+    end: usize,
 }
 
 impl Snapshot {
-    pub fn of(url: &str, view: &str, max_depth: usize) -> Self {
-        let (mut text, mut elements, mut truncated) = (String::new(), Vec::new(), false);
-        for line in view.lines().filter(|line| parse::depth(line) < max_depth) {
-            let shown = cut(line, MAX_BYTES.saturating_sub(text.len()));
-            text.extend([shown, "\n"]);
-            elements.extend(elements_in(shown));
-            truncated = shown.len() < line.len() || elements.len() > MAX_ELEMENTS;
-            if truncated {
-                break;
-            }
-        }
+    /// From a view that lists its controls.
+    pub fn of(url: &str, view: &Output) -> Self {
+        let listed = view.data.as_ref().and_then(|data| Vec::<Element>::deserialize(&data["controls"]).ok());
+        let mut elements = listed.unwrap_or_default();
+        let room = elements.get(MAX_ELEMENTS).map_or(MAX_BYTES, |surplus| surplus.end.min(MAX_BYTES));
+        let shown = cut(&view.text, room);
+        let (text, truncated) = (format!("{shown}\n"), shown.len() < view.text.len() || elements.len() > MAX_ELEMENTS);
+        elements.retain(|element| element.end <= room);
         elements.truncate(MAX_ELEMENTS);
         Self { id: format!("s{}", random_hex(8)), text, elements, truncated, url: url.into(), taken: Instant::now() }
     }
@@ -69,52 +70,36 @@ impl Snapshot {
     }
 }
 
-fn elements_in(line: &str) -> impl Iterator<Item = Element> {
-    parse::controls(line).into_iter().map(|control| Element {
-        element_id: control.target.to_string(),
-        role: control.role.as_str().into(),
-        name: unescaped(control.name),
-    })
-}
-
-fn unescaped(name: &str) -> String {
-    let mut chars = name.chars();
-    std::iter::from_fn(|| chars.next().and_then(|char| if char == '\\' { chars.next() } else { Some(char) })).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
 
-    fn listed(view: &str, depth: usize) -> Vec<String> {
-        let elements = Snapshot::of("", view, depth).elements;
-        elements.iter().map(|element| format!("{} {} {}", element.element_id, element.role, element.name)).collect()
+    fn links(count: usize) -> Output {
+        let line = "[😀](e1)\n";
+        let link = |at: usize| json!({"ref": "e1", "role": "link", "name": "😀", "end": at * line.len() - 1});
+        let controls: Vec<_> = (1..=count).map(link).collect();
+        Output { data: Some(json!({"controls": controls})), ..Output::text(line.repeat(count)) }
     }
 
     #[test]
-    fn lists_links_and_controls_but_no_imitation() {
-        let view =
-            r#"See [the \[terms\]](e1) and button "Pay" [e9\] | button "Say \"hi\"" [e2] | textbox [e3] value="x""#;
-        assert_eq!(listed(view, 12), ["e1 link the [terms]", "e2 button Say \"hi\"", "e3 textbox "]);
-    }
-
-    #[test]
-    fn leaves_out_what_lies_too_deep() {
-        assert_eq!(listed("main:\n [a](e1)\n form:\n  [b](e2)", 2), ["e1 link a"]);
+    fn lists_the_controls_of_a_view_and_nothing_in_its_text() {
+        let elements = json!(Snapshot::of("", &links(1)).elements);
+        assert_eq!(elements, json!([{"element_id": "e1", "role": "link", "name": "😀"}]));
+        assert!(Snapshot::of("", &Output::text("button \"Pay\" [e9]")).elements.is_empty());
     }
 
     #[test]
     fn a_huge_page_is_cut_and_says_so() {
-        let snapshot = Snapshot::of("", &"[😀](e1)\n".repeat(9_000), 12);
+        let snapshot = Snapshot::of("", &links(9_000));
         assert!(snapshot.truncated && snapshot.elements.len() == MAX_ELEMENTS);
-        assert!(Snapshot::of("", &"😀".repeat(MAX_BYTES), 12).text.len() <= MAX_BYTES + 1);
+        assert!(Snapshot::of("", &Output::text("😀".repeat(MAX_BYTES))).text.len() <= MAX_BYTES + 1);
     }
 
     #[test]
     fn serves_its_own_page_for_a_while() {
-        let mut snapshot = Snapshot::of("https://a.test/", "", 12);
+        let mut snapshot = Snapshot::of("https://a.test/", &Output::default());
         let id = json!(snapshot.id);
         assert!(snapshot.serves(&id, "https://a.test/"));
         assert!(!snapshot.serves(&id, "https://a.test/next") && !snapshot.serves(&json!("s1"), "https://a.test/"));

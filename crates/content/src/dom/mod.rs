@@ -91,7 +91,7 @@ pub fn name(element: &Element) -> String {
 pub fn label(element: &Element) -> String {
     let target = crate::refs::existing(element).or_else(|| crate::refs::of(element));
     let role = target.and_then(crate::refs::role).unwrap_or_else(|| role(element));
-    ax::walk::head(role, &protocol::text::clip(&name(element), 80), target)
+    ax::print::head(role, &protocol::text::clip(&name(element), 80), target)
 }
 
 /// The value as a person reads it, with secrets masked.

@@ -8,10 +8,17 @@ pub mod restless;
 
 use std::cell::RefCell;
 
-use ax::{Element as _, Role, diff, escape::NOTE, state::Detail, walk::Options};
+use ax::{
+    Element as _, Role,
+    calls::{FrameChanges, GetChanges, GetSnapshot, Snapshot},
+    diff,
+    line::{Line, run_links},
+    state::Detail,
+    walk::Options,
+};
 use protocol::{
     Result,
-    page::view::{BeginAction, FrameChanges, GetChanges, GetPulse, GetSnapshot, MarkShown, Pulse, Snapshot},
+    page::view::{BeginAction, GetPulse, MarkShown, Pulse},
 };
 
 use self::memory::Page;
@@ -46,15 +53,15 @@ pub async fn snapshot(call: GetSnapshot) -> Result<Snapshot> {
         }
         page
     };
-    let (mut text, on_screen) = ax::line::render(&page.lines);
+    let mut lines = run_links(&page.lines);
     if call.root.is_none() && !page.partial && draws_on_scroll(page.lines.len()) {
-        text.extend(["\n", NOTE, "The page is much taller than this content. Scrolling may draw more."]);
+        lines.push(Line::note("The page is much taller than this content. Scrolling may draw more."));
     }
     if dom::document().content_type() == "application/pdf" {
-        text = [NOTE, "This is a PDF, which has no view. Read or extract the page to get its text."].concat();
+        lines = vec![Line::note("This is a PDF, which has no view. Read or extract the page to get its text.")];
     }
     let title = ax::escape::plain(&dom::passwords::scrub(dom::document().title()));
-    Ok(Snapshot { title, text, on_screen, partial: page.partial, renamed: refs::renamed() })
+    Ok(Snapshot { title, lines, partial: page.partial, renamed: refs::renamed() })
 }
 
 fn show(page: &Page) {

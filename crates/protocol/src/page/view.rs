@@ -1,4 +1,4 @@
-//! Calls that read a page: views, changes, frames and queries.
+//! Calls that read a page: refs, settling, frames and queries. Those that answer with lines are in `ax::calls`.
 
 use std::marker::PhantomData;
 
@@ -29,30 +29,6 @@ impl<C: PageCall> PageCall for Leased<C> {
     type Reply = (u32, Result<C::Reply>);
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct GetSnapshot {
-    pub root: Option<Ref>,
-    /// Stop after about this many bytes.
-    pub brief: Option<usize>,
-    /// Find out which lines are on screen.
-    pub locate: bool,
-    /// The view will not be shown, so changes still count from the last one that was.
-    pub peek: bool,
-}
-page_call!(GetSnapshot => Snapshot, "snapshot", Read);
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Snapshot {
-    pub title: String,
-    pub text: String,
-    /// The numbers of the lines that are on screen, from 0.
-    pub on_screen: Vec<u32>,
-    /// A limit cut the view short.
-    pub partial: bool,
-    /// Refs whose role or name is not the one last shown. They stay stale until [`MarkShown`].
-    pub renamed: Vec<Ref>,
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub struct MarkShown {
     pub refs: Vec<Ref>,
@@ -76,56 +52,6 @@ page_call!(GetPulse => Pulse, "pulse", Read);
 pub struct Pulse {
     pub still_ms: u32,
     pub changed: bool,
-}
-
-/// Ends an action, and counts the page as shown.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct GetChanges {
-    /// Walk the whole page, rather than what is known to have changed.
-    pub verify: bool,
-}
-page_call!(GetChanges => FrameChanges, "changes", Read);
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct FrameChanges {
-    /// Between the last view and the action.
-    pub earlier: Changes,
-    pub effect: Changes,
-    /// See [`Snapshot::renamed`].
-    pub renamed: Vec<Ref>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Changes {
-    pub lines: Vec<Change>,
-    /// How many more there were.
-    pub left_out: u32,
-}
-
-impl Changes {
-    /// Whether anything has changed that does not do so all the time.
-    pub fn matter(&self) -> bool {
-        self.lines.iter().any(|change| change.kind != ChangeKind::Restless)
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Change {
-    pub kind: ChangeKind,
-    pub text: String,
-    /// What a changed line was, or the line that a moved one now follows.
-    pub other: String,
-    pub depth: u8,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ChangeKind {
-    Added,
-    Removed,
-    Changed,
-    Moved,
-    /// The new text of something that keeps changing by itself, such as a clock.
-    Restless,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

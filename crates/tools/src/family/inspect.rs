@@ -91,9 +91,13 @@ impl IframeRead {
         let found = page::with_refs(cx, frame, &Query { selector, only_hosts: false, limit: 1 }).await?;
         let Some(root) = found.elements.first().and_then(|element| element.target) else { return Ok(None) };
         let is_part = self.selector.is_some();
-        let view =
-            View { filter: Some(Filter::All), root: is_part.then_some(root), page: None, max_chars: Some(max_chars) };
-        let text = page::frame_view(cx, frame, &view, None).await?.text;
+        let view = View {
+            filter: Some(Filter::All),
+            root: is_part.then_some(root),
+            max_chars: Some(max_chars),
+            ..View::default()
+        };
+        let text = page::frame_view(cx, frame, &view).await?.text;
         // This tool has no pages of its own.
         Ok(Some(text.replace("Repeat the call with page=2.", &format!("For all of it, view {root}."))))
     }
@@ -153,7 +157,7 @@ fn describe(element: &Match) -> String {
     let mut line = format!(
         "<{}> {}",
         plain(&format!("{}{id}", clip(&element.tag, 60))),
-        ax::walk::head(role, &element.name, element.target)
+        ax::print::head(role, &element.name, element.target)
     );
     push_quoted(&mut line, "text=", &element.text);
     if !element.shadow.is_empty() {

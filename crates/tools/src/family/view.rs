@@ -33,6 +33,9 @@ struct GetAccessibilityTree {
     max_chars: Option<usize>,
     #[serde(rename = "maxDepth")]
     max_depth: Option<usize>,
+    #[serde(default)]
+    #[schemars(skip)]
+    form: page::Form,
 }
 
 impl Tool for GetAccessibilityTree {
@@ -46,12 +49,8 @@ impl Tool for GetAccessibilityTree {
     async fn run(self, cx: &Cx) -> Result<Output> {
         // The model cannot ask for more than its context has room for.
         let max_chars = self.max_chars.map(|max| max.min(4 * cx.session.result_chars.get()));
-        let frame = match self.ref_id {
-            Some(root) => page::frame_of(cx, root).await?,
-            None => cx.top_frame().await?,
-        };
-        let view = View { filter: self.filter, root: self.ref_id, page: self.page, max_chars };
-        page::frame_view(cx, &frame, &view, self.max_depth).await
+        let Self { filter, ref_id: root, page, max_depth, form, .. } = self;
+        page::view(cx, &View { filter, root, page, max_chars, max_depth, form }).await
     }
 }
 

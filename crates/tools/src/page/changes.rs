@@ -1,20 +1,18 @@
 //! The effect of an action: note the page, wait for it to settle, and report what differs.
 
 use ax::{
+    calls::{Change, ChangeKind, Changes, GetChanges},
     escape::NOTE,
-    text::{parse, report},
+    print::Printed,
+    text::report,
 };
 use protocol::{
     Result,
     ids::TOP_FRAME,
-    page::view::{BeginAction, Change, ChangeKind, Changes, GetChanges, GetPulse},
+    page::view::{BeginAction, GetPulse},
 };
 
-use super::{
-    refs::{Renamed, subframes_read},
-    stitch::expand,
-    with_refs,
-};
+use super::{refs::subframes_read, shown::Renamed, stitch::expand, with_refs};
 use crate::{Cx, ports::Frame};
 
 const MAX_EFFECT_CHARS: usize = 4_000;
@@ -101,14 +99,13 @@ pub async fn effect(cx: &Cx) -> Result<Effect> {
     }
     let budget = cx.session.result_chars.get() / 4;
     let mut earlier = report::report(&found.earlier, budget.min(MAX_EARLIER_CHARS));
-    if !earlier.is_empty() {
-        earlier = format!("{NOTE}Before this action, the page had changed:\n{earlier}");
+    if !earlier.text.is_empty() {
+        earlier = Printed::from(format!("{NOTE}Before this action, the page had changed:\n")).then(earlier);
     }
     let restless = report::restless(&found.effect).or_else(|| report::restless(&found.earlier)).unwrap_or_default();
-    let text = format!("{}\n{restless}", report::report(&found.effect, budget.min(MAX_EFFECT_CHARS))).trim().to_owned();
-    let shown = earlier.lines().chain(text.lines()).filter(|line| !line.starts_with("- "));
-    found.renamed.shown_in(cx, &shown.collect::<String>()).await;
-    Ok(Effect { earlier, text, changed: found.effect.matter() })
+    let effect = Printed::stack([report::report(&found.effect, budget.min(MAX_EFFECT_CHARS)), restless]);
+    found.renamed.shown_in(cx, &earlier.clone().then(effect.clone())).await;
+    Ok(Effect { earlier: earlier.text, text: effect.text, changed: found.effect.matter() })
 }
 
 #[derive(Default)]
@@ -139,13 +136,12 @@ impl Found {
 async fn append(cx: &Cx, frame: &Frame, all: &mut Changes, changes: Changes) {
     all.left_out += changes.left_out;
     for change in changes.lines {
-        if change.kind != ChangeKind::Added || parse::frame(&change.text).is_none() {
+        if change.kind != ChangeKind::Added || change.line.frame().is_none() {
             all.lines.push(change);
             continue;
         }
-        for line in expand(cx, frame, &change.text).await.lines {
-            let depth = change.depth.saturating_add(u8::try_from(parse::depth(&line)).unwrap_or(u8::MAX));
-            all.lines.push(Change { text: line.trim_start().into(), depth, ..change.clone() });
+        for line in expand(cx, frame, change.line).await.lines {
+            all.lines.push(Change { kind: ChangeKind::Added, line, other: None });
         }
     }
 }

@@ -5,6 +5,7 @@ mod changes;
 mod find;
 mod frames;
 mod refs;
+mod shown;
 mod stitch;
 mod view;
 
@@ -13,4 +14,5 @@ pub use find::{Chooser, find, find_in_snapshot, set_chooser};
 pub use frames::{frame_matches, frame_owner, frame_within};
 pub(crate) use refs::frame_in_tab;
 pub use refs::{forget_closed_tabs, frame_of, with_refs};
-pub use view::{Filter, View, frame_view, short_view, view};
+pub use shown::last_shown;
+pub use view::{Filter, Form, View, frame_view, printed_view, short_view, view};

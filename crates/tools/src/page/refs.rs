@@ -6,10 +6,7 @@ use futures::lock::Mutex;
 use protocol::{
     FrameId, Ref, Result, TabId, bail, error,
     ids::TOP_FRAME,
-    page::{
-        PageCall,
-        view::{Leased, MarkShown},
-    },
+    page::{PageCall, view::Leased},
 };
 use serde::{Deserialize, Serialize};
 
@@ -140,29 +137,6 @@ pub(super) async fn subframes_read(cx: &Cx) -> Result<Vec<Frame>> {
         }
     }
     Ok(frames)
-}
-
-/// For each frame, the refs whose role or name has changed since they were shown.
-#[derive(Default)]
-pub(super) struct Renamed(Vec<(Frame, Vec<Ref>)>);
-
-impl Renamed {
-    pub fn add(&mut self, frame: &Frame, refs: Vec<Ref>) {
-        if !refs.is_empty() {
-            self.0.push((frame.clone(), refs));
-        }
-    }
-
-    /// Makes those usable again that `text`, which the caller is about to get, shows as they now are.
-    pub async fn shown_in(self, cx: &Cx, text: &str) {
-        for (frame, renamed) in self.0 {
-            let refs: Vec<_> = ax::text::parse::refs(text).filter(|it| renamed.binary_search(it).is_ok()).collect();
-            if !refs.is_empty() {
-                // If this fails the refs stay stale, which is safe.
-                cx.page_within(SUBFRAME_DEADLINE_MS, &frame, &MarkShown { refs }).await.ok();
-            }
-        }
-    }
 }
 
 /// Drops a tab's ledger when the tab closes. Call it during start-up.

@@ -1,10 +1,13 @@
 //! One view from the views of a frame and all the frames in it.
 
-use ax::{escape::NOTE, text::parse};
+use ax::{
+    calls::GetSnapshot,
+    line::{Control, Kind, Layer, Line, Part},
+};
 use futures::{FutureExt, future::LocalBoxFuture};
-use protocol::{Code, Ref, Result, page::view::GetSnapshot};
+use protocol::{Code, Ref, Result};
 
-use super::{frames, refs::Renamed, with_refs};
+use super::{frames, shown::Renamed, with_refs};
 use crate::{Cx, ports::Frame};
 
 /// Frames beyond these are left for a view of their own.
@@ -14,9 +17,7 @@ const MAX_NESTING: usize = 8;
 #[derive(Default)]
 pub(super) struct Stitched {
     pub title: String,
-    pub lines: Vec<String>,
-    /// One for each line.
-    pub on_screen: Vec<bool>,
+    pub lines: Vec<Line>,
     pub partial: bool,
     pub renamed: Renamed,
     frames: usize,
@@ -25,33 +26,30 @@ pub(super) struct Stitched {
 /// Where a frame's lines go.
 #[derive(Clone, Copy)]
 struct Place {
-    indent: usize,
+    indent: u8,
+    layer: Layer,
     nesting: usize,
     on_screen: bool,
 }
 
 pub(super) async fn stitch(cx: &Cx, frame: &Frame, call: &GetSnapshot) -> Result<Stitched> {
     let mut stitched = Stitched::default();
-    stitched.add_frame(cx, frame, call, Place { indent: 0, nesting: 0, on_screen: true }).await?;
+    stitched.add_frame(cx, frame, call, Place { indent: 0, layer: Layer::Page, nesting: 0, on_screen: true }).await?;
     Ok(stitched)
 }
 
 /// The lines that stand for the line of a frame element in `parent`.
-pub(super) async fn expand(cx: &Cx, parent: &Frame, line: &str) -> Stitched {
+pub(super) async fn expand(cx: &Cx, parent: &Frame, line: Line) -> Stitched {
     let mut stitched = Stitched::default();
-    let place = Place { indent: 0, nesting: 0, on_screen: false };
-    stitched.add_lines(cx, parent, &GetSnapshot::default(), line, &[], place).await;
+    let place = Place { indent: 0, layer: Layer::Page, nesting: 0, on_screen: false };
+    stitched.add_lines(cx, parent, &GetSnapshot::default(), vec![line], place).await;
     stitched
 }
 
 impl Stitched {
-    pub fn lines(&self) -> Vec<&str> {
-        self.lines.iter().map(String::as_str).collect()
-    }
-
-    fn push(&mut self, place: Place, line: &str) {
-        self.lines.push(" ".repeat(place.indent) + line);
-        self.on_screen.push(place.on_screen);
+    fn push(&mut self, place: Place, line: Line) {
+        let (depth, layer) = (line.depth.saturating_add(place.indent), line.layer.max(place.layer));
+        self.lines.push(Line { depth, layer, on_screen: line.on_screen && place.on_screen, ..line });
     }
 
     fn add_frame<'a>(
@@ -68,25 +66,16 @@ impl Stitched {
             }
             self.partial |= snapshot.partial;
             self.renamed.add(frame, snapshot.renamed);
-            self.add_lines(cx, frame, call, &snapshot.text, &snapshot.on_screen, place).await;
+            self.add_lines(cx, frame, call, snapshot.lines, place).await;
             Ok(())
         }
         .boxed_local()
     }
 
-    async fn add_lines(
-        &mut self,
-        cx: &Cx,
-        frame: &Frame,
-        call: &GetSnapshot,
-        text: &str,
-        on_screen: &[u32],
-        place: Place,
-    ) {
+    async fn add_lines(&mut self, cx: &Cx, frame: &Frame, call: &GetSnapshot, lines: Vec<Line>, place: Place) {
         let mut children = None;
-        for (number, line) in (0..).zip(text.lines()) {
-            let place = Place { on_screen: place.on_screen && on_screen.binary_search(&number).is_ok(), ..place };
-            let Some((owner, head)) = parse::frame(line) else {
+        for line in lines {
+            let Some(element @ Control { target: Some(owner), .. }) = line.frame().cloned() else {
                 self.push(place, line);
                 continue;
             };
@@ -97,11 +86,18 @@ impl Stitched {
             }
             let child = children.iter().flatten().find(|(it, _)| *it == owner).map(|(_, child)| child);
             let first = self.lines.len();
-            self.push(place, &format!("{head}:"));
-            let inside = Place { indent: place.indent + parse::depth(line) + 1, nesting: place.nesting + 1, ..place };
+            let inside = Place {
+                indent: place.indent.saturating_add(line.depth).saturating_add(1),
+                layer: place.layer.max(line.layer),
+                nesting: place.nesting + 1,
+                on_screen: place.on_screen && line.on_screen,
+            };
+            let head = [Part::Control(Control { target: None, ..element })].into();
+            self.push(place, Line { kind: Kind::Container, parts: head, ..line });
             if let Err(reason) = self.add_child(cx, child, owner, call, inside).await {
-                self.lines[first] = format!("{}{line}:", " ".repeat(place.indent));
-                self.push(inside, &format!("{NOTE}Not shown: {reason}"));
+                // Only a frame that is not shown needs its ref.
+                self.lines[first].parts = line.parts;
+                self.push(inside, Line { on_screen: true, ..Line::note(format!("Not shown: {reason}")) });
             }
         }
     }
@@ -129,7 +125,7 @@ impl Stitched {
             .code
         {
             Code::RestrictedPage => "the browser keeps extensions out of it.".into(),
-            _ => ax::escape::plain(&error.message),
+            _ => ax::escape::clean(&error.message),
         })
     }
 }

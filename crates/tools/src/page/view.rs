@@ -1,16 +1,15 @@
 //! The page as a caller reads it: whole, filtered, paged, or as its viewport and an outline.
 
 use ax::{
+    calls::GetSnapshot,
     escape::NOTE,
-    text::{filter, outline::outline, paging, parse, size},
+    print::{self, Printed},
+    text::{filter, outline::outline, paging, size},
 };
-use protocol::{
-    Mode, Ref, Result, bail,
-    page::view::{GetAddresses, GetSnapshot},
-    text::clip,
-};
+use protocol::{Mode, Ref, Result, bail, page::view::GetAddresses, text::clip};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{
     frame_of,
@@ -36,6 +35,18 @@ pub enum Filter {
     Visible,
 }
 
+/// The forms other than the first are for Tabwright's own programs, and in no tool's schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    #[default]
+    Markdown,
+    /// Markdown, and as data the ref, role and name of each control and the byte at which it ends.
+    Listed,
+    /// Without the header and the refs, which differ from tab to tab.
+    Bare,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct View {
     /// Without one, a page that does not fit is shown as its viewport and an outline.
@@ -45,6 +56,9 @@ pub struct View {
     /// From 1.
     pub page: Option<usize>,
     pub max_chars: Option<usize>,
+    /// Leaves out the lines that are nested deeper.
+    pub max_depth: Option<usize>,
+    pub form: Form,
 }
 
 pub async fn view(cx: &Cx, view: &View) -> Result<Output> {
@@ -52,44 +66,55 @@ pub async fn view(cx: &Cx, view: &View) -> Result<Output> {
         Some(root) => frame_of(cx, root).await?,
         None => cx.top_frame().await?,
     };
-    frame_view(cx, &frame, view, None).await
+    frame_view(cx, &frame, view).await
 }
 
-/// As [`view`], of one frame and those in it, without the lines that are nested deeper than `max_depth`.
-pub async fn frame_view(cx: &Cx, frame: &Frame, view: &View, max_depth: Option<usize>) -> Result<Output> {
+/// As [`view`], of one frame and those in it.
+pub async fn frame_view(cx: &Cx, frame: &Frame, view: &View) -> Result<Output> {
+    let (title, Printed { text, mentions }) = printed_view(cx, frame, view).await?;
+    let entry = |it: &print::Mention| json!({"ref": it.target, "role": it.role, "name": it.name, "end": it.end});
+    let data = (view.form == Form::Listed).then(|| json!({"controls": mentions.iter().map(entry).collect::<Vec<_>>()}));
+    Ok(Output { sized: true, data, ..Output::text(text).about(clip(&title, 80)) })
+}
+
+/// The page's title, and the view.
+pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String, Printed)> {
     let limit = view.max_chars.unwrap_or(cx.session.result_chars.get());
     if limit == 0 || limit > MAX_CHARS {
         bail!(InvalidArgument, "The size limit must be from 1 to 5,000,000 characters, not {limit}. Ask again.");
     }
     let may_outline = view.filter.is_none() && view.page.is_none() && view.root.is_none();
     let locate = may_outline || view.filter == Some(Filter::Visible);
-    let mut page = stitch(cx, frame, &GetSnapshot { root: view.root, locate, ..GetSnapshot::default() }).await?;
+    let page = stitch(cx, frame, &GetSnapshot { root: view.root, locate, ..GetSnapshot::default() }).await?;
     let header = header(frame, &page.title) + &as_evidence(cx, frame, &page).await.unwrap_or_default();
     let mut lines = match view.filter {
-        Some(Filter::Interactive) => filter::interactive(&page.lines()),
-        Some(Filter::Visible) => on_screen(&page).into_iter().map(String::from).collect(),
-        Some(Filter::All) => std::mem::take(&mut page.lines),
-        None => page.lines.clone(),
+        Some(Filter::Interactive) => filter::interactive(&page.lines),
+        Some(Filter::Visible) => filter::on_screen(&page.lines),
+        Some(Filter::All) | None => page.lines.clone(),
     };
-    if let Some(max_depth) = max_depth {
-        lines = filter::shallow(lines, max_depth);
+    lines.retain(|line| view.max_depth.is_none_or(|max| usize::from(line.depth) <= max));
+    if view.form == Form::Bare {
+        return Ok((page.title, Printed::from(print::without_refs(&lines)).clip(limit)));
     }
+    let rows: Vec<_> = lines.iter().map(print::line).collect();
     let room = limit.saturating_sub(size(&header) + 1);
-    let fits = lines.iter().map(|line| size(line) + 1).sum::<usize>() <= room + 1;
+    let fits = rows.iter().map(|row| size(&row.text) + 1).sum::<usize>() <= room + 1;
     let pages =
-        paging::pages(&lines, if fits { usize::MAX } else { room.saturating_sub(FOOTER_CHARS).max(MIN_BODY_CHARS) });
-    let body = if pages.len() > 1 && may_outline && max_depth.is_none() {
+        paging::pages(rows, if fits { usize::MAX } else { room.saturating_sub(FOOTER_CHARS).max(MIN_BODY_CHARS) });
+    let body = if pages.len() > 1 && may_outline && view.max_depth.is_none() {
         overview(&page, &pages, room)
     } else {
         one_page(pages, view)?
     };
-    let mut text = format!("{header}\n{body}");
+    let mut printed = Printed::stack([header.into(), body]);
     if view.root.is_some() {
-        let addresses = addresses(cx, frame, &body).await?;
-        text += if size(&text) + size(&addresses) <= limit { &addresses } else { "" };
+        let addresses = addresses(cx, frame, &printed).await?;
+        if size(&printed.text) + size(&addresses) <= limit {
+            printed.push(addresses);
+        }
     }
-    page.renamed.shown_in(cx, &text).await;
-    Ok(Output { sized: true, ..Output::text(text).about(clip(&page.title, 80)) })
+    page.renamed.shown_in(cx, &printed).await;
+    Ok((page.title, printed))
 }
 
 /// The title, the address and the start of the page, for one that has just been opened.
@@ -99,15 +124,19 @@ pub async fn short_view(cx: &Cx) -> Result<String> {
         return Ok(format!("{} · tab {}", cx.describe_page(&frame.url, "").await, frame.tab));
     }
     let page = stitch(cx, &frame, &GetSnapshot { brief: Some(SHORT_VIEW_BYTES), ..GetSnapshot::default() }).await?;
-    let mut pages = paging::pages(&page.lines, (2 * SHORT_VIEW_BYTES).min(cx.session.result_chars.get() / 2));
+    let mut pages = paging::pages(
+        page.lines.iter().map(print::line),
+        (2 * SHORT_VIEW_BYTES).min(cx.session.result_chars.get() / 2),
+    );
     let more = if page.partial || pages.len() > 1 {
         format!("\n{NOTE}This is only the start of the page.")
     } else {
         String::new()
     };
-    let text = format!("{}\n{}{more}", header(&frame, &page.title), or_empty(pages.swap_remove(0).text));
-    page.renamed.shown_in(cx, &text).await;
-    Ok(text)
+    let printed =
+        Printed::stack([header(&frame, &page.title).into(), or_empty(pages.swap_remove(0).printed)]).then(more);
+    page.renamed.shown_in(cx, &printed).await;
+    Ok(printed.text)
 }
 
 /// In Ask the view is what an answer cites. In Act it changes with every step, and would only fill the store.
@@ -115,7 +144,7 @@ async fn as_evidence(cx: &Cx, frame: &Frame, page: &Stitched) -> Option<String> 
     if cx.session.mode.get() != Mode::Ask || matches!(cx.session.kind, Kind::Bridge { .. }) {
         return None;
     }
-    let text = evidence::without_markup(&page.lines.join("\n"));
+    let text = print::without_refs(&page.lines);
     Some(format!(" · evidence {}", cx.keep_evidence(&frame.url, &page.title, None, &text).await?))
 }
 
@@ -125,34 +154,30 @@ fn header(frame: &Frame, title: &str) -> String {
     if title.is_empty() { place } else { format!("{escape}{} · {place}", clip(title, 120)) }
 }
 
-fn or_empty(text: String) -> String {
-    if text.is_empty() { format!("{NOTE}Nothing to show.") } else { text }
+fn or_empty(printed: Printed) -> Printed {
+    if printed.text.is_empty() { format!("{NOTE}Nothing to show.").into() } else { printed }
 }
 
-fn on_screen(page: &Stitched) -> Vec<&str> {
-    filter::with_containers(&page.lines(), &page.on_screen)
-}
-
-fn one_page(mut pages: Vec<paging::Page>, view: &View) -> Result<String> {
+fn one_page(mut pages: Vec<paging::Page>, view: &View) -> Result<Printed> {
     let (number, count) = (view.page.unwrap_or(1), pages.len());
     if number == 0 || number > count {
         bail!(InvalidArgument, "There is no page {number}: this view has {count}. Ask for one from 1 to {count}.");
     }
-    let left: usize = pages[number..].iter().map(|page| size(&page.text)).sum();
-    let text = or_empty(pages.swap_remove(number - 1).text);
+    let left: usize = pages[number..].iter().map(|page| size(&page.printed.text)).sum();
+    let text = or_empty(pages.swap_remove(number - 1).printed);
     Ok(match count - number {
         0 if count == 1 => text,
-        0 => format!("{text}\n{NOTE}Page {number} of {count}, the last."),
-        _ => format!(
-            "{text}\n{NOTE}Page {number} of {count}; {left} characters remain. Repeat the call with page={}.",
+        0 => text.then(format!("\n{NOTE}Page {number} of {count}, the last.")),
+        _ => text.then(format!(
+            "\n{NOTE}Page {number} of {count}; {left} characters remain. Repeat the call with page={}.",
             number + 1
-        ),
+        )),
     })
 }
 
-fn overview(page: &Stitched, pages: &[paging::Page], room: usize) -> String {
-    let lines = page.lines();
-    let total: usize = pages.iter().map(|page| size(&page.text)).sum();
+fn overview(page: &Stitched, pages: &[paging::Page], room: usize) -> Printed {
+    let lines = &page.lines;
+    let total: usize = pages.iter().map(|page| size(&page.printed.text)).sum();
     let partial = if page.partial {
         " Partial view: the page is too large to list whole, and the last page says how to go on."
     } else {
@@ -163,16 +188,16 @@ fn overview(page: &Stitched, pages: &[paging::Page], room: usize) -> String {
         pages.len()
     );
     let room = room.saturating_sub(size(&note) + 2);
-    let outline = outline(&lines, pages, (room / 3).min(MAX_OUTLINE_CHARS));
-    let visible = on_screen(page);
+    let outline = outline(lines, pages, (room / 3).min(MAX_OUTLINE_CHARS));
+    let visible = filter::on_screen(lines);
     let budget = (room - size(&outline).min(room)).clamp(MIN_BODY_CHARS, MAX_VIEWPORT_CHARS);
-    let screen = paging::pages(if visible.is_empty() { &lines } else { &visible }, budget).swap_remove(0).text;
-    [screen, note, outline].join("\n").trim_end().into()
+    let rows = if visible.is_empty() { lines } else { &visible }.iter().map(print::line);
+    Printed::stack([paging::pages(rows, budget).swap_remove(0).printed, note.into(), outline.into()])
 }
 
-/// The addresses of the first links in `text`, each on a line of its own.
-async fn addresses(cx: &Cx, frame: &Frame, text: &str) -> Result<String> {
-    let links = text.lines().flat_map(parse::controls).filter(|control| control.role == ax::Role::Link);
+/// The addresses of the first links in `printed`, each on a line of its own.
+async fn addresses(cx: &Cx, frame: &Frame, printed: &Printed) -> Result<String> {
+    let links = printed.mentions.iter().filter(|control| control.role == ax::Role::Link);
     let refs: Vec<_> = links.map(|link| link.target).take(MAX_ADDRESSES).collect();
     if refs.is_empty() {
         return Ok(String::new());

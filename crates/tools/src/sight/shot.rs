@@ -147,10 +147,11 @@ async fn zoomed(cx: &Cx, [left, top, right, bottom]: [f64; 4]) -> Result<Plan> {
 
 /// What is in view as a snapshot shows it, and the box of each ref in that.
 async fn controls(cx: &Cx) -> Result<(String, Vec<(Ref, Rect)>)> {
-    let view = page::view(cx, &page::View { filter: Some(page::Filter::Visible), ..Default::default() }).await?.text;
-    let refs: Vec<Ref> = ax::text::parse::refs(&view).take(MAX_LABELS).collect();
+    let visible = page::View { filter: Some(page::Filter::Visible), ..Default::default() };
+    let (_, view) = page::printed_view(cx, &cx.top_frame().await?, &visible).await?;
+    let refs: Vec<Ref> = view.refs().take(MAX_LABELS).collect();
     let boxes = boxes(cx, &refs, false).await?;
-    Ok((view, boxes))
+    Ok((view.text, boxes))
 }
 
 /// In the top frame's viewport. Elements without a box are left out.

@@ -24,6 +24,11 @@ pub struct Snapshot {
     page: Option<usize>,
     /// Default 25000, up to 5000000
     max_chars: Option<usize>,
+    #[schemars(skip)]
+    max_depth: Option<usize>,
+    #[serde(default)]
+    #[schemars(skip)]
+    form: page::Form,
 }
 
 impl Tool for Snapshot {
@@ -34,8 +39,8 @@ impl Tool for Snapshot {
     );
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let Self { filter, r#ref: root, page, max_chars } = self;
-        match page::view(cx, &View { filter, root, page, max_chars }).await {
+        let Self { filter, r#ref: root, page, max_chars, max_depth, form } = self;
+        match page::view(cx, &View { filter, root, page, max_chars, max_depth, form }).await {
             // This is what a launched browser starts with.
             Err(error) if error.code == Code::RestrictedPage && cx.top_frame().await?.url == "about:blank" => Ok(
                 Output::text(format!("about:blank · tab {}\n{NOTE}The tab is blank. Navigate to a page.", cx.tab()?)),
