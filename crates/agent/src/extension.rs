@@ -1,12 +1,11 @@
 //! How code outside the loop takes part in every run.
 
-use std::{cell::RefCell, rc::Rc};
+use std::rc::Rc;
 
 use async_trait::async_trait;
-use protocol::{Result, calls::Output};
-use tools::{Call, Env};
+use runtime::Env;
 
-use crate::Chat;
+use crate::{Chat, state};
 
 #[async_trait(?Send)]
 pub trait Extension {
@@ -16,8 +15,8 @@ pub trait Extension {
         Vec::new()
     }
 
-    /// After each call that a run made.
-    async fn called(&self, _chat: &Chat, _call: &Call, _result: &Result<Output>) {}
+    /// A run starts, or is taken up again after a pause or a dead worker.
+    async fn begin(&self, _chat: &Chat) {}
 
     /// Checks or rewrites a run's final answer.
     async fn answer(&self, _chat: &Chat, answer: String) -> String {
@@ -25,13 +24,10 @@ pub trait Extension {
     }
 }
 
-#[derive(Default)]
-struct Extensions(RefCell<Vec<Rc<dyn Extension>>>);
-
 pub fn extend(env: &Env, extension: impl Extension + 'static) {
-    env.state::<Extensions>().0.borrow_mut().push(Rc::new(extension));
+    state::worker(&env).extensions.borrow_mut().push(Rc::new(extension));
 }
 
 pub(crate) fn all(env: &Env) -> Vec<Rc<dyn Extension>> {
-    env.state::<Extensions>().0.borrow().clone()
+    state::worker(&env).extensions.borrow().clone()
 }

@@ -1,48 +1,42 @@
-//! The agent loop, its context and journal, plans, workflows and schedules.
+//! Conversations and their runs: the loop, its context, its journal and its models.
 
-mod backup;
-pub mod bridge;
 pub mod chat;
-mod commands;
 pub mod context;
 mod extension;
-mod know_how;
-mod memory;
 pub mod models;
-pub mod router;
 mod run;
-mod schedules;
 pub mod slash;
+mod state;
 pub mod tasks;
-mod text_file;
+pub mod text_file;
 mod traces;
-mod workflows;
 
 use std::rc::Rc;
 
 pub use chat::Chat;
 pub use extension::{Extension, extend};
-pub use router::Router;
+use gate::{Direct, DirectKey};
+use runtime::{Env, Router};
 pub use tasks::complete;
-use tools::Env;
 
-/// Routes this crate's commands, provides its hooks and starts its listeners. The host calls it at each start of
-/// the worker.
-pub fn install(env: &Rc<Env>, router: &mut Router) {
-    backup::install(router);
-    commands::basics::install(env, router);
-    commands::calls::install(router);
-    commands::panel::install(router);
+/// Routes this crate's commands and starts its listeners. It is called at each start of the worker.
+pub fn install(env: &Rc<Env>, key: DirectKey, router: &mut Router) {
+    state::worker(env).direct.get_or_init(|| key);
     chat::install(router);
     models::install(env, router);
+    slash::install(router);
     traces::install(router);
     run::install(env);
-    commands::catalog::install(router);
-    know_how::install(env);
-    memory::install(router);
-    schedules::install(env, router);
-    slash::install(router);
-    workflows::install(env, router);
-    commands::safety::install(env, router);
-    bridge::install(env, router);
+}
+
+/// For what the user asks for, or the machinery needs. Never use it for anything that a model chose.
+pub fn direct(env: &Env) -> Direct<'_> {
+    state::worker(env).direct.get().expect("the agent is installed when the worker starts").open(env)
+}
+
+/// Installs the agent in a test's world, on a gate that has no tools.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn install_for_test(world: &runtime::testing::World) {
+    let key = gate::install(&world.env, world.raw_ports(), &gate::registry::NO_TOOLS);
+    state::worker(&world.env).direct.get_or_init(|| key);
 }

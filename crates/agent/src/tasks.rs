@@ -7,12 +7,13 @@ use std::{
 
 use async_trait::async_trait;
 use llm::Message;
+use page::Chooser;
 use protocol::{
-    Result, bail,
+    Result, TabId, bail,
     chat::{Control, RunTask, TaskResult},
     text::clip,
 };
-use tools::{Env, Session, page::Chooser, ports::Tab};
+use runtime::{Env, Session};
 
 use crate::{
     Chat,
@@ -20,9 +21,6 @@ use crate::{
     models,
     run::retry::{self, Listener},
 };
-
-const LOAD_MS: u64 = 30_000;
-const LOAD_POLL_MS: u64 = 25;
 
 /// Stops a run whose caller has gone away.
 struct StopOnDrop(Option<Rc<Chat>>);
@@ -59,25 +57,8 @@ impl Chat {
     }
 }
 
-/// Opens a tab in the background, and gives its page time to load.
-pub async fn open_tab(env: &Env, url: Option<&str>) -> Result<Tab> {
-    let Some(url) = url else { return env.ports.tabs.open("about:blank").await };
-    let plain = |url: &url::Url| {
-        matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none()
-    };
-    if !url::Url::parse(url).is_ok_and(|url| plain(&url)) {
-        bail!(UrlRejected, "A task starts on an http or https address without a password in it. Check the URL.");
-    }
-    let (mut tab, deadline) = (env.ports.tabs.open(url).await?, env.now() + LOAD_MS);
-    // A new tab shows a finished blank page until its navigation begins.
-    while (tab.loading || !tab.url.starts_with("http")) && env.now() < deadline {
-        env.ports.clock.sleep(LOAD_POLL_MS).await;
-        tab = env.ports.tabs.get(tab.id).await?;
-    }
-    Ok(tab)
-}
-
-pub(crate) async fn run_task(env: Rc<Env>, task: RunTask) -> Result<TaskResult> {
+/// `opened` is told of the tab, if one is opened for the task.
+pub async fn run_task(env: &Rc<Env>, task: RunTask, opened: impl AsyncFnOnce(TabId)) -> Result<TaskResult> {
     let id = task.conversation;
     if id.is_empty() || id.len() > 64 || !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
         bail!(InvalidArgument, "\"{}\" cannot name a conversation. Use letters, digits, - and _.", clip(&id, 64));
@@ -94,8 +75,8 @@ pub(crate) async fn run_task(env: Rc<Env>, task: RunTask) -> Result<TaskResult> 
         Some(chat) if !chat.is_busy() => return chat.finished().await,
         Some(chat) => chat.clone(),
         None => {
-            let tab = open_tab(&env, task.url.as_deref()).await?;
-            crate::bridge::show_if_idle(&env, tab.id).await;
+            let tab = crate::direct(env).open_tab(task.url.as_deref()).await?;
+            opened(tab.id).await;
             let chat = Chat::create(&env, id, Origin::Person, task.mode, &tab);
             chat.seat(tab.id).await?;
             chat

@@ -9,11 +9,11 @@ use protocol::{
     text::clip,
     traces::{DeleteTraces, GetTrace, ListTraces, SCHEMA, Trace, TraceEvent, TraceKind, TraceRun},
 };
+use runtime::{Env, Router, ports::Write, records::Record};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tools::{Env, gate, ports::Write, records::Record};
 
-use crate::{Chat, Router, chat::records::key};
+use crate::{Chat, chat::records::key};
 
 const KEPT: usize = 50;
 const MAX_TEXT_CHARS: usize = 40_000;

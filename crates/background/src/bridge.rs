@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use agent::Router;
 use async_trait::async_trait;
 use futures::{
     StreamExt,
@@ -15,11 +14,11 @@ use protocol::{
     bridge::{LAUNCH_FILE, Launch},
     error,
 };
-use serde_json::json;
-use tools::{
+use runtime::{
     Env,
-    ports::{Focus, HttpRequest, Socket, Sockets, TabGroups},
+    ports::{Http, HttpRequest, RawPorts, Socket, Sockets, TabGroups},
 };
+use serde_json::json;
 use wasm_bindgen::JsCast;
 use web_sys::{CloseEvent, MessageEvent, WebSocket};
 
@@ -28,17 +27,17 @@ use crate::{api, focus::UsersFocus};
 /// What a socket reports when it has closed with no code.
 const ABNORMAL_CLOSE: u16 = 1006;
 
-pub fn install(env: &Rc<Env>, router: &Rc<Router>) {
-    env.provide::<dyn Sockets>(Rc::new(Browser));
-    env.provide::<dyn Focus>(Rc::new(UsersFocus(Rc::downgrade(env))));
+pub fn install(env: &Rc<Env>, raw: &RawPorts) {
+    raw.sockets.provide(Rc::new(Browser));
+    env.ports.focus.provide(Rc::new(UsersFocus(Rc::downgrade(env))));
     if api::has("tabGroups") {
-        env.provide::<dyn TabGroups>(Rc::new(Browser));
+        env.ports.tab_groups.provide(Rc::new(Browser));
     }
-    agent::bridge::start(env, router.clone(), launch_file(env.clone()));
 }
 
-async fn launch_file(env: Rc<Env>) -> Option<Launch> {
-    let mut response = env.ports.http.send(HttpRequest::new("GET", api::extension_url(LAUNCH_FILE))).await.ok()?;
+/// Only a launched browser has one.
+pub async fn launch_file(http: Rc<dyn Http>) -> Option<Launch> {
+    let mut response = http.send(HttpRequest::new("GET", api::extension_url(LAUNCH_FILE))).await.ok()?;
     serde_json::from_slice(&response.bytes(1 << 20).await.ok()?).ok()
 }
 

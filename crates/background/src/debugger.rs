@@ -17,8 +17,8 @@ use futures::{
 use gloo::timers::future::TimeoutFuture;
 use js_sys::Promise;
 use protocol::{Error, Result, TabId, bail, error, page::PageNotice};
+use runtime::{Env, Signal, ports::Frame};
 use serde_json::{Value, json};
-use tools::{Env, Signal, ports::Frame};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 

@@ -8,8 +8,8 @@ use std::{
 };
 
 use protocol::TabId;
+use runtime::{Env, ports::Focus};
 use serde_json::json;
-use tools::{Env, gate, ports::Focus};
 
 use crate::{api, listener::Listener};
 

@@ -17,9 +17,8 @@ mod signals;
 
 use std::rc::Rc;
 
-use agent::Router;
 use protocol::{Browser, settings::Build};
-use tools::Env;
+use runtime::Env;
 use wasm_bindgen::prelude::*;
 
 /// Runs when the module is loaded.
@@ -32,21 +31,20 @@ fn main() {
 pub fn start() {
     let env = Env::new(build(), ports::all());
 
-    let mut router = Router::default();
-    agent::install(&env, &mut router);
-    research::install(&env, &mut router);
-    let router = Rc::new(router);
+    let raw = ports::raw();
+    redirects::install(&env, &raw);
+    origin::install(&raw);
+    files::install(&env, &raw);
+    inspector::install(&env, &raw);
+    driver::install(&env, &raw);
+    bridge::install(&env, &raw);
+    let launch_file = bridge::launch_file(raw.http.clone());
 
-    redirects::install(&env);
-    origin::install(&env);
-    files::install(&env);
-    inspector::install(&env);
-    tools::page::forget_closed_tabs(&env);
+    let router = Rc::new(app::install(&env, raw));
     shortcuts::install(&env);
     signals::install(&env);
-    driver::install(&env);
     panels::install(&env, &router);
-    bridge::install(&env, &router);
+    app::bridge::start(&env, router, launch_file);
 }
 
 /// Takes an event from the loader.

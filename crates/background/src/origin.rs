@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use agent::models::OriginRewrite;
 use async_trait::async_trait;
+use runtime::ports::{OriginRewrite, RawPorts};
 use serde_json::json;
-use tools::Env;
 
 use crate::api;
 
@@ -14,8 +13,8 @@ const LAST_ID: u32 = 1000;
 
 struct Rules;
 
-pub fn install(env: &Env) {
-    env.provide::<dyn OriginRewrite>(Rc::new(Rules));
+pub fn install(raw: &RawPorts) {
+    raw.origin_rewrite.provide(Rc::new(Rules));
 }
 
 #[async_trait(?Send)]

@@ -2,10 +2,9 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use agent::Router;
 use futures::StreamExt;
 use protocol::wire::{Caller, Outgoing, PANEL_PORT, Request};
-use tools::Env;
+use runtime::{Env, Router};
 use wasm_bindgen::JsValue;
 
 use crate::api;

@@ -12,11 +12,11 @@ use futures::{
     future::{LocalBoxFuture, Shared, pending},
 };
 use protocol::{Browser, Result, TabId};
-use serde_json::{Value, json};
-use tools::{
+use runtime::{
     Env,
-    ports::{Fence, Redirects},
+    ports::{Fence, RawPorts, Redirects},
 };
+use serde_json::{Value, json};
 use url::Url;
 use wasm_bindgen::JsValue;
 
@@ -29,11 +29,11 @@ const ALLOW: u64 = 2;
 const BAR: u64 = 3;
 const LINGER_MS: u32 = 2_000;
 
-pub fn install(env: &Rc<Env>) {
+pub fn install(env: &Rc<Env>, raw: &RawPorts) {
     if api::has("webRequest") {
         let swept = sweep().map(|next| Rc::new(Cell::new(next.unwrap_or(FIRST_ID * 2)))).boxed_local().shared();
         env.spawn(swept.clone().map(drop));
-        env.provide::<dyn Redirects>(Rc::new(Rules { browser: env.build.browser, next_id: swept }));
+        raw.redirects.provide(Rc::new(Rules { browser: env.build.browser, next_id: swept }));
     }
 }
 

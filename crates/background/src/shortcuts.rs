@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use agent::Chat;
 use protocol::{Mode, Result, TabId, chat::Context};
+use runtime::Env;
 use serde_json::{Value, json};
-use tools::Env;
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::api;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tools::{Env, Signal, ports::Frame};
+use runtime::{Env, Signal, ports::Frame};
 use wasm_bindgen::JsValue;
 
 use crate::api;

@@ -3,11 +3,11 @@
 use agent::{Chat, Extension};
 use async_trait::async_trait;
 use evidence::citations::INSTRUCTION;
+use gate::captures;
 use protocol::{
     Mode,
     evidence::{Citation, UNVERIFIED, Verdict},
 };
-use tools::captures;
 
 pub struct Citing;
 

@@ -4,11 +4,12 @@ use std::cell::RefCell;
 
 use evidence::report::{Profile, date};
 use futures::{StreamExt, future::join_all, stream};
+use gate::{Cx, Fetch, captures};
 use protocol::{
     Code, Result, bail, error,
     research::{SourceKind, Stage},
 };
-use tools::{Cx, captures, files::File, gate::Fetch, read::pdf};
+use tools::{files::File, read::pdf};
 
 use crate::tasks::Job;
 

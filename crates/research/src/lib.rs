@@ -4,6 +4,7 @@ mod citing;
 mod gather;
 mod library;
 mod slash;
+mod state;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -11,14 +12,13 @@ mod writing;
 
 use std::rc::Rc;
 
-use agent::Router;
 use protocol::research::{ListProfiles, ProfileName, Route};
-use tools::Env;
+use runtime::{Env, Router};
 
 /// Routes this crate's commands. The host calls it at each start of the worker.
 pub fn install(env: &Rc<Env>, router: &mut Router) {
     agent::extend(env, citing::Citing);
-    agent::slash::register(env, slash::RESEARCH);
+    agent::slash::register(env, &[slash::RESEARCH]);
     library::install(router);
     tasks::install(env, router);
     writing::install(router);

@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use agent::Router;
 use evidence::{passages, quote, without_markup};
+use gate::captures;
 use protocol::{
     Result, TabId, bail, error,
     evidence::{Capture, CheckCitations, DeleteEvidence, GetEvidence, GetPassage, Passage, SearchEvidence, ShowInPage},
     ids::TOP_FRAME,
     page::SelectText,
 };
-use tools::{Env, captures};
+use runtime::{Env, Router};
 
 const CONTEXT_CHARS: usize = 300;
 const PAGE_DEADLINE_MS: u64 = 10_000;
@@ -38,18 +38,25 @@ async fn passage(env: Rc<Env>, GetPassage { id, quote }: GetPassage) -> Result<P
 
 async fn show(env: Rc<Env>, ShowInPage { id, quote }: ShowInPage) -> Result<TabId> {
     let Passage { source, matched, .. } = passage(env.clone(), GetPassage { id, quote }).await?;
-    let tabs = &env.ports.tabs;
+    let direct = agent::direct(&env);
     let page = |url: &str| url.split('#').next().map(str::to_owned);
-    let tab = match tabs.list().await?.into_iter().find(|tab| !tab.incognito && page(&tab.url) == page(&source.url)) {
+    let tab = match env
+        .ports
+        .tabs
+        .list()
+        .await?
+        .into_iter()
+        .find(|tab| !tab.incognito && page(&tab.url) == page(&source.url))
+    {
         Some(tab) => tab.id,
-        None => agent::tasks::open_tab(&env, Some(&source.url)).await?.id,
+        None => direct.open_tab(Some(&source.url)).await?.id,
     };
-    tabs.activate(tab).await?;
+    direct.activate_tab(tab).await?;
     // The browser finds text only within one block, so a passage that spans several is shown by its longest.
     let blocks = matched.split(['\n', '|']).map(|block| block.trim_matches([' ', '#', '-']));
     if let Some(text) = blocks.max_by_key(|block| block.len()).filter(|block| !block.is_empty()) {
         let frame = env.ports.pages.frame(tab, TOP_FRAME).await?;
-        if !env.call_page(PAGE_DEADLINE_MS, &frame, &SelectText { text: text.into() }).await? {
+        if !direct.call_page(PAGE_DEADLINE_MS, &frame, &SelectText { text: text.into() }).await? {
             bail!(NotFound, "The live page does not show this passage now. The stored text still holds it.");
         }
     }

@@ -4,12 +4,11 @@ use protocol::{
     research::{Status, Task},
     wire::Caller,
 };
-use serde_json::{Value, json};
-use tools::{
-    gate,
+use runtime::{
     ports::HttpResponse,
     testing::{World, response},
 };
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -21,7 +20,8 @@ struct Lab {
 impl Lab {
     fn new(world: World) -> Self {
         let mut router = Router::default();
-        gate::set_approvals(&world.env, Approvals { all: true, ..Approvals::default() });
+        world.env.set_approvals(Approvals { all: true, ..Approvals::default() });
+        agent::install_for_test(&world);
         install(&world.env, &mut router);
         Self { world, router }
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use agent::{Router, complete, context::untrusted, tasks::prompt_chars};
+use agent::{complete, context::untrusted, tasks::prompt_chars};
 use evidence::{
     citations::{self, INSTRUCTION},
     passages,
@@ -13,7 +13,7 @@ use protocol::{
     evidence::Capture,
     research::{AskContext, CitedAnswer, Report, Source, WriteReport},
 };
-use tools::{Env, gate};
+use runtime::{Env, Router};
 
 /// More than this adds cost, and little else.
 const MAX_PROMPT_CHARS: usize = 60_000;

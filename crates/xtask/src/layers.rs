@@ -5,8 +5,25 @@ use anyhow::{Result, ensure};
 use crate::{linked, wasm};
 
 /// From the top down. A crate may depend only on those after it.
-const CORE: [&str; 11] =
-    ["research", "agent", "tools", "policy", "catalog", "evidence", "extract", "llm", "ax", "display", "protocol"];
+const CORE: [&str; 17] = [
+    "app",
+    "research",
+    "schedules",
+    "workflows",
+    "agent",
+    "tools",
+    "page",
+    "gate",
+    "runtime",
+    "policy",
+    "catalog",
+    "evidence",
+    "extract",
+    "llm",
+    "ax",
+    "display",
+    "protocol",
+];
 const HOSTS_ONLY: [&str; 7] = ["web-sys", "js-sys", "wasm-bindgen", "gloo", "leptos", "idb", "tokio"];
 /// Every page that the agent touches pays for what the content module links.
 const TOO_LARGE_FOR_PAGES: [&str; 3] = ["regex", "scraper", "url"];

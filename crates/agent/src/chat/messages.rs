@@ -8,7 +8,7 @@ use protocol::{
     prompts::{Answer, Question},
     text::clip,
 };
-use tools::{gate, ports::Write};
+use runtime::ports::Write;
 
 use super::{
     Chat,
@@ -71,8 +71,23 @@ impl Chat {
         clip(&label, TITLE_CHARS).into()
     }
 
+    /// Makes way for `text` in place of the user entry `seq`, whose context it gets if it has none of its own. Returns
+    /// whether the text counts as typed: trying a program's text again does not make it the user's own.
+    pub async fn replace_from(self: &Rc<Self>, seq: u32, text: &str, context: &mut Vec<Context>) -> Result<bool> {
+        let old = self.entries().iter().find(|entry| entry.seq == seq).map(|entry| entry.body.clone());
+        let unedited = matches!(old, Some(Body::User { text: old, .. }) if old == text);
+        if !unedited {
+            check(text, context)?;
+        }
+        let replaced = self.rewind(seq).await?;
+        if context.is_empty() {
+            *context = replaced.context;
+        }
+        Ok(replaced.typed || !unedited)
+    }
+
     /// Drops the user entry `seq` and all after it, and returns what came with it.
-    pub(super) async fn rewind(self: &Rc<Self>, seq: u32) -> Result<Input> {
+    async fn rewind(self: &Rc<Self>, seq: u32) -> Result<Input> {
         if !self.entries().iter().any(|entry| entry.seq == seq && matches!(entry.body, Body::User { .. })) {
             bail!(NotFound, "That message is no longer in the conversation. Send it as a new one.");
         }
@@ -100,7 +115,7 @@ impl Chat {
     }
 }
 
-pub(super) fn check(text: &str, context: &[Context]) -> Result<()> {
+fn check(text: &str, context: &[Context]) -> Result<()> {
     if text.trim().is_empty() && context.is_empty() {
         bail!(InvalidArgument, "The message is empty. Type what you want done.");
     }

@@ -20,7 +20,8 @@ use protocol::{
 };
 pub use records::Origin;
 use records::{Head, Logged, Run, Seat, StoredEntry, Unfinished, key};
-use tools::{Env, Session, ports::Write, records::Records};
+pub(crate) use registry::Loaded;
+use runtime::{Env, Session, ports::Write, records::Records};
 
 use crate::{context::Gauge, run::Driver};
 
@@ -116,7 +117,8 @@ impl Chat {
         }
     }
 
-    pub(crate) fn reload(&self) {
+    /// Has the panel read the conversation again.
+    pub fn reload(&self) {
         self.env.events.send(Event::Reload { conversation: self.id().into() });
     }
 
@@ -139,7 +141,7 @@ impl Chat {
     }
 
     /// Adds text for the model that stands for no entry.
-    pub(crate) fn tell_model(&self, text: impl Into<String>) {
+    pub fn tell_model(&self, text: impl Into<String>) {
         let seq = self.head.borrow().next_seq.saturating_sub(1);
         self.log(seq, Message::user(text));
     }
@@ -185,7 +187,7 @@ impl Chat {
         let count = writes.len();
         let head = Head {
             mode: self.session.mode.get(),
-            notes: self.session.notes().borrow().clone(),
+            notes: self.session.notes.borrow().clone(),
             ..self.head.borrow().clone()
         };
         writes.push(Write::put(self.id(), &head));

@@ -8,8 +8,8 @@ use protocol::{
     Mode, SessionId, TabId, Tier,
     chat::{Context, Entry, RunStatus, TaskResult, Usage},
 };
+use runtime::{notes::Notes, records::Record};
 use serde::{Deserialize, Serialize};
-use tools::{notes::Notes, records::Record};
 
 /// All that is not a list. It is part of every write, so it always agrees with the lists.
 #[derive(Clone, Default, Serialize, Deserialize)]

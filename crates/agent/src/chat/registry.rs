@@ -1,14 +1,18 @@
 //! Making, finding and deleting conversations, and which tab each belongs to.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
 
 use protocol::{
     Event, Mode, Result, SessionId, TabId, bail,
     chat::{Body, RunStatus, Summary},
     error,
 };
-use tools::{
-    Env, Kind, Session, gate,
+use runtime::{
+    Env, Kind, Session,
     ports::{Tab, Write},
     records::{Record, Records, decode},
 };
@@ -17,11 +21,11 @@ use super::{
     Chat, Origin,
     records::{Head, Input, Logged, Seat, StoredEntry, Unfinished},
 };
-use crate::{tasks::AskModel, traces};
+use crate::{run::Driver, state, tasks::AskModel, traces};
 
 /// Those in memory. There is never more than one [`Chat`] for a conversation.
 #[derive(Default)]
-struct Loaded {
+pub(crate) struct Loaded {
     chats: RefCell<HashMap<SessionId, Rc<Chat>>>,
     /// Held while a tab's conversation is chosen, so that two panels get the same one.
     seating: futures::lock::Mutex<()>,
@@ -48,16 +52,27 @@ impl Chat {
             Origin::Schedule { name } => Kind::Unattended { name: name.clone() },
         };
         let session = Session::new(id, kind, head.mode, seat.tab);
-        session.notes().replace(std::mem::take(&mut head.notes));
-        tools::page::set_chooser(&session, Rc::new(AskModel(env.clone(), Rc::downgrade(&session))));
-        let (entries, history, gauge, driver, stored_seat, unwritten, writing, deleted) = Default::default();
-        let (env, head, home) = (env.clone(), head.into(), seat.home.into());
-        Self { env, session, head, entries, history, gauge, driver, home, stored_seat, unwritten, writing, deleted }
+        session.notes.replace(std::mem::take(&mut head.notes));
+        page::set_chooser(&session, Rc::new(AskModel(env.clone(), Rc::downgrade(&session))));
+        Self {
+            env: env.clone(),
+            session,
+            head: head.into(),
+            entries: RefCell::default(),
+            history: RefCell::default(),
+            gauge: Cell::default(),
+            driver: Driver::default(),
+            home: seat.home.into(),
+            stored_seat: Cell::default(),
+            unwritten: RefCell::default(),
+            writing: futures::lock::Mutex::default(),
+            deleted: Cell::default(),
+        }
     }
 
     /// The conversation, if it is in memory. One with a run always is.
     pub fn loaded(env: &Env, id: &str) -> Option<Rc<Self>> {
-        env.state::<Loaded>().chats.borrow().get(id).cloned()
+        state::worker(&env).conversations.chats.borrow().get(id).cloned()
     }
 
     pub async fn find(env: &Rc<Env>, id: &str) -> Result<Option<Rc<Self>>> {
@@ -89,7 +104,7 @@ impl Chat {
 
     /// The conversation that the panel shows for a tab. `fresh` starts a new one, and stops the old one's run.
     pub async fn of_tab(env: &Rc<Env>, tab: TabId, fresh: bool) -> Result<Rc<Self>> {
-        let loaded = env.state::<Loaded>();
+        let loaded = &state::worker(&env).conversations;
         let _turn = loaded.seating.lock().await;
         let tab = env.ports.tabs.get(tab).await?;
         let current = match seated(env, |seat| seat.home == Some(tab.id)).await?.pop() {
@@ -135,7 +150,7 @@ impl Chat {
 
     /// Works on a conversation that is damaged too, as it reads nothing of it.
     pub async fn delete(env: &Rc<Env>, id: &str) -> Result<()> {
-        let chat = env.state::<Loaded>().chats.borrow_mut().remove(id);
+        let chat = state::worker(&env).conversations.chats.borrow_mut().remove(id);
         if let Some(chat) = chat {
             chat.stop();
             chat.deleted.set(true);
@@ -155,7 +170,7 @@ impl Chat {
         env.disk().write(writes).await?;
         traces::delete_where(env, |run| run.conversation == id).await?;
         gate::forget(env, id).await?;
-        tools::captures::unpin(env, id).await?;
+        gate::captures::unpin(env, id).await?;
         env.events.send(Event::changed("chat"));
         Ok(())
     }
@@ -175,12 +190,14 @@ impl Chat {
 
 /// Also lets go of conversations that nothing uses, since Firefox's background never restarts.
 fn keep(chat: Chat) -> Rc<Chat> {
-    let (loaded, chat) = (chat.env.state::<Loaded>(), Rc::new(chat));
+    let chat = Rc::new(chat);
+    let loaded = &state::worker(&chat.env).conversations;
     let mut chats = loaded.chats.borrow_mut();
     chats.retain(|_, chat| {
         Rc::strong_count(chat) > 1 || chat.home().is_some() || chat.is_busy() || !chat.unwritten.borrow().is_empty()
     });
     chats.insert(chat.id().into(), chat.clone());
+    drop(chats);
     chat
 }
 

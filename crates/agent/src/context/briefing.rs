@@ -1,5 +1,6 @@
 //! Turning what the user sent into messages, with the page and the notes that go with them.
 
+use gate::{Call, Effect, Spec};
 use llm::Message;
 use protocol::{
     Result, TabId,
@@ -8,7 +9,6 @@ use protocol::{
     files::FileData,
 };
 use serde_json::json;
-use tools::{Call, Effect, Spec, gate};
 
 use super::{digest, untrusted};
 use crate::{
@@ -35,7 +35,7 @@ impl Chat {
                 }
             });
             let opens_run = self.run(|run| run.first_seq == seq);
-            self.confer(if input.typed { &text } else { "" }, opens_run).await?;
+            self.note_typed(if input.typed { &text } else { "" }, opens_run).await?;
             let (mut parts, mut images, mut seen) = (Vec::new(), Vec::new(), None);
             if opens_run {
                 let view = self.view(None).await;
@@ -67,7 +67,7 @@ impl Chat {
     }
 
     /// Tells the gate what a person typed.
-    pub(crate) async fn confer(&self, typed: &str, opens_run: bool) -> Result<()> {
+    pub(crate) async fn note_typed(&self, typed: &str, opens_run: bool) -> Result<()> {
         let (env, session) = (&self.env, &self.session);
         let origin = self.head.borrow().origin.clone();
         match origin {
@@ -89,7 +89,7 @@ impl Chat {
     pub(crate) async fn view(&self, tab: Option<TabId>) -> String {
         let look = Call { tab, ..Call::new("get_accessibility_tree", json!({})) };
         self.wrap(
-            &tools::dispatch(&self.env, &self.session, look)
+            &gate::dispatch(&self.env, &self.session, look)
                 .await
                 .map_or_else(|fault| fault.to_string(), |output| output.text),
         )
@@ -105,7 +105,7 @@ impl Chat {
             Context::Tab { tab } => format!("The user added tab {tab}:\n{}", self.view(Some(tab)).await),
             Context::File { name, mime, base64 } => {
                 let shown = tools::files::attach(&self.env, &self.session, FileData { name, mime, base64 }).await;
-                let shown = shown.unwrap_or_else(|fault| tools::Output::text(fault.to_string()));
+                let shown = shown.unwrap_or_else(|fault| gate::Output::text(fault.to_string()));
                 images.extend(shown.images);
                 format!("The user attached:\n{}", self.wrap(&shown.text))
             }
@@ -139,8 +139,7 @@ impl Chat {
 
     /// Absent in Ask, which types nothing.
     async fn secrets_note(&self, url: &str) -> Option<String> {
-        let cx =
-            tools::dispatch::enter(&self.env, &self.session, Spec::new("secrets", Effect::Local, ""), None).ok()?;
+        let cx = gate::dispatch::enter(&self.env, &self.session, Spec::new("secrets", Effect::Local, ""), None).ok()?;
         let placeholders = cx.secrets_for(url).await.ok().filter(|placeholders| !placeholders.is_empty())?;
         Some(format!("To enter one of the user's secrets for this site, type its placeholder: {placeholders}."))
     }

@@ -95,7 +95,7 @@ impl Chat {
     /// Puts the brief, and the notes that apply now, in the place of the first `count` messages.
     async fn replace_with_brief(&self, count: usize, room: usize) {
         let end = self.history().get(count).map_or(u32::MAX, |first_kept| first_kept.seq);
-        let brief = tools::gate::scrub(&self.env, &self.brief(end, room)).await;
+        let brief = gate::scrub(&self.env, &self.brief(end, room)).await;
         let notes = self.gather_notes().await;
         // Nothing below waits, so a Stop cannot leave the context half rewritten.
         let seq = self.post(Body::Notice(Notice::Compacted));
@@ -111,7 +111,7 @@ impl Chat {
         let entries = self.entries();
         let entries: Vec<_> = entries.iter().filter(|entry| entry.seq < end).collect();
         let task_seq = self.run(|run| Some(run.first_seq)).unwrap_or(end);
-        let notes = self.session.notes();
+        let notes = &self.session.notes;
         let notes = notes.borrow();
         let mut parts = vec![BRIEF.to_owned(), user_messages(&entries, task_seq, room / 8)];
         parts.extend(notes.plan.as_ref().map(|plan| format!("The plan:\n{}", plan.lines())));

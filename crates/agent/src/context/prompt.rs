@@ -1,8 +1,8 @@
 //! The system prompt and the tool list. They hold nothing that changes within a run, so that caches stay valid.
 
+use gate::registry;
 use llm::Message;
 use protocol::{Mode, Tier, calls::ToolSchema};
-use tools::registry;
 
 use super::{digest, request_tokens};
 use crate::Chat;
@@ -48,10 +48,12 @@ pub struct Prefix {
 impl Prefix {
     pub fn of(chat: &Chat, always_plan: bool) -> Self {
         let (mode, tier) = (chat.session.mode.get(), chat.session.tier.get());
-        let mut tools: Vec<_> =
-            registry::offered(mode, tier, chat.env.build.browser).map(tools::Declaration::schema).collect();
+        let mut tools: Vec<_> = registry::of(&chat.env)
+            .offered(mode, tier, chat.env.build.browser)
+            .map(gate::Declaration::schema)
+            .collect();
         if always_plan && mode != Mode::Ask && tier == Tier::Compact {
-            tools.extend(registry::find("update_plan").map(tools::Declaration::schema));
+            tools.extend(registry::of(&chat.env).find("update_plan").map(gate::Declaration::schema));
         }
         tools.extend(tools::skills::schemas(&chat.session));
         Self { system: system_prompt(mode, tier, always_plan), tools }

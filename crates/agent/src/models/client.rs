@@ -1,26 +1,18 @@
 //! Moves the bytes between the `llm` crate and the network.
 
-use async_trait::async_trait;
 use futures::StreamExt;
 use llm::{Chat, Decoder, Delta, Failure, Kind, Model, Reply, Request, detect};
-use serde_json::Value;
-use tools::{
+use runtime::{
     Env,
     ports::{HttpRequest, HttpResponse},
 };
+use serde_json::Value;
 
 /// A local model can take minutes over a long prompt before it says anything.
 const SILENCE_MS: u64 = 600_000;
 const LOOKUP_MS: u64 = 10_000;
 /// OpenRouter's list of models is a few megabytes.
 const MAX_JSON_BYTES: usize = 16 << 20;
-
-/// Ollama refuses a request that names an extension as its origin.
-#[async_trait(?Send)]
-pub trait OriginRewrite {
-    /// From now on, the extension's own requests to exactly this URL carry no `Origin`.
-    async fn hide_origin(&self, url: &str);
-}
 
 pub async fn stream(env: &Env, model: &Model, chat: &Chat<'_>, mut show: impl FnMut(Delta)) -> Result<Reply, Failure> {
     let silent = || {
@@ -57,12 +49,12 @@ pub async fn json(env: &Env, model: &Model, request: Request) -> Result<Value, F
 
 /// No redirect is followed, because the key would go with it.
 async fn send(env: &Env, model: &Model, Request { url, headers, body }: Request) -> Result<HttpResponse, Failure> {
-    if let Some(rewrite) = env.service::<dyn OriginRewrite>().ok().filter(|_| body.is_some() && model.is_local()) {
-        rewrite.hide_origin(&url).await;
+    if body.is_some() && model.is_local() {
+        crate::direct(env).hide_origin(&url).await;
     }
     let request = HttpRequest::new(if body.is_some() { "POST" } else { "GET" }, url);
     let request = HttpRequest { headers, body: body.map(|body| body.to_string().into_bytes()), ..request };
-    let mut response = env.ports.http.send(request).await.map_err(|_| Failure::unreachable(model))?;
+    let mut response = crate::direct(env).send(request).await.map_err(|_| Failure::unreachable(model))?;
     if (200..300).contains(&response.status) {
         return Ok(response);
     }

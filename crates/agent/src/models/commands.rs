@@ -9,11 +9,11 @@ use protocol::{
     calls::ToolSchema,
     models::{DiscoverServers, ListModels, ListPresets, LocalServer, ModelConfig, RemoveModel, SaveModel, TestModel},
 };
+use runtime::{Env, Router};
 use serde_json::json;
-use tools::Env;
 
-use super::{Active, SavedKey, client, connect, keys, open};
-use crate::Router;
+use super::{SavedKey, client, connect, keys, open};
+use crate::state;
 
 const DISCOVERY_MS: u64 = 3000;
 
@@ -74,7 +74,7 @@ async fn save(env: Rc<Env>, SaveModel { config, key }: SaveModel) -> Result<Mode
         None => keys::find(&env, &config).await?,
     };
     config.has_key = key.is_some();
-    key.iter().for_each(|key| tools::gate::protect(&env, key));
+    key.iter().for_each(|key| gate::protect(&env, key));
     match key {
         Some(key) => env.disk().put(&config.id, &SavedKey { base_url: config.base_url.clone(), key }).await?,
         None => env.disk().delete::<SavedKey>(&config.id).await?,
@@ -88,7 +88,7 @@ async fn save(env: Rc<Env>, SaveModel { config, key }: SaveModel) -> Result<Mode
         Ok(())
     })
     .await?;
-    env.state::<Active>().0.take();
+    state::worker(&env).active_model.take();
     Ok(config)
 }
 
@@ -102,6 +102,6 @@ async fn remove(env: Rc<Env>, RemoveModel { id }: RemoveModel) -> Result<()> {
         Ok(())
     })
     .await?;
-    env.state::<Active>().0.take();
+    state::worker(&env).active_model.take();
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! API keys, kept apart from the settings and tied to the address that they were given for.
 
 use protocol::{Result, models::ModelConfig};
+use runtime::{Env, records::Record};
 use serde::{Deserialize, Serialize};
-use tools::{Env, records::Record};
 
 /// Stored under the id of its model.
 #[derive(Serialize, Deserialize)]
@@ -24,6 +24,6 @@ pub async fn find(env: &Env, config: &ModelConfig) -> Result<Option<String>> {
 
 /// A page may show any of the user's keys, not only the one in use.
 pub async fn protect_all(env: &Env) -> Result<()> {
-    env.disk().list::<SavedKey>("").await?.iter().for_each(|(_, saved)| tools::gate::protect(env, &saved.key));
+    env.disk().list::<SavedKey>("").await?.iter().for_each(|(_, saved)| gate::protect(env, &saved.key));
     Ok(())
 }

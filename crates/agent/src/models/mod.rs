@@ -6,21 +6,18 @@ mod keys;
 
 use std::{cell::RefCell, rc::Rc};
 
-pub use client::OriginRewrite;
 pub(crate) use commands::install;
 pub use keys::SavedKey;
 use llm::{Model, detect};
 use protocol::{Result, bail, error, models::ModelConfig};
-use tools::{Env, gate};
+use runtime::Env;
+
+use crate::state;
 
 /// A model in use. What its server's refusals teach about it is written here, and lasts as long as the worker.
-pub(crate) type Connection = Rc<RefCell<Model>>;
+pub type Connection = Rc<RefCell<Model>>;
 
-/// The active model, with the settings that it was made from.
-#[derive(Default)]
-struct Active(RefCell<Option<(ModelConfig, Connection)>>);
-
-pub(crate) async fn active(env: &Env) -> Result<Connection> {
+pub async fn active(env: &Env) -> Result<Connection> {
     let settings = env.settings().await?;
     let config = settings.model().ok_or_else(|| {
         error!(
@@ -28,8 +25,8 @@ pub(crate) async fn active(env: &Env) -> Result<Connection> {
             "No model is connected. Connect one in Settings, or give --provider or --base-url on the command line."
         )
     })?;
-    let active = env.state::<Active>();
-    if let Some((_, connection)) = active.0.borrow().as_ref().filter(|(known, _)| known == config) {
+    let active = &state::worker(&env).active_model;
+    if let Some((_, connection)) = active.borrow().as_ref().filter(|(known, _)| known == config) {
         return Ok(connection.clone());
     }
 
@@ -37,7 +34,7 @@ pub(crate) async fn active(env: &Env) -> Result<Connection> {
     let settled = learn(env, &mut model).await || !model.is_local();
     let connection = Rc::new(RefCell::new(model));
     // A local server that is down has told nothing, and is asked again next time.
-    active.0.replace(settled.then(|| (config.clone(), connection.clone())));
+    active.replace(settled.then(|| (config.clone(), connection.clone())));
     Ok(connection)
 }
 

@@ -1,5 +1,6 @@
 //! Making a turn's calls: in order, each journalled before and after, and none past a failure or a navigation.
 
+use gate::{Call, Effect, registry};
 use llm::Message;
 use protocol::{
     Code, Result, bail,
@@ -10,15 +11,15 @@ use protocol::{
     text::clip,
     traces::TraceKind,
 };
+use runtime::Env;
 use serde_json::json;
-use tools::{Call, Effect, gate, notes, registry};
 
 use super::{Ending, loops::Watch};
-use crate::{Chat, context::untrusted, extension};
+use crate::{Chat, context::untrusted};
 
 /// A tool that the registry lacks, such as a skill's, may send anything.
-pub(super) fn effect(tool: &str) -> Effect {
-    registry::find(tool).map_or(Effect::Fetch, |tool| tool.spec.effect)
+pub(super) fn effect(env: &Env, tool: &str) -> Effect {
+    registry::of(env).find(tool).map_or(Effect::Fetch, |tool| tool.spec.effect)
 }
 
 fn plain(call: &llm::Call) -> Call {
@@ -41,10 +42,10 @@ impl Chat {
                 break;
             }
             let (seq, result) = self.attempt(&call).await?;
-            let warning = watch.observe(&call, &result);
+            let warning = watch.observe(&call, effect(&self.env, &call.name), &result);
             self.answer(seq, &call.name, &result, warning.as_ref().ok().copied().flatten());
-            acted |= effect(&call.name) != Effect::Local;
-            if let Some((outcome, answer)) = self.session.state::<notes::Ending>().0.take().filter(|_| result.is_ok()) {
+            acted |= effect(&self.env, &call.name) != Effect::Local;
+            if let Some((outcome, answer)) = self.session.ending.take().filter(|_| result.is_ok()) {
                 self.skip_queue("the task has ended");
                 return Ok(Some(Ending { outcome, answer, entry: None }));
             }
@@ -90,12 +91,9 @@ impl Chat {
                     return Err(fault);
                 }
                 gate::expect_calls(&self.session, &self.run(|run| run.queue.iter().map(plain).collect::<Vec<_>>()));
-                tools::dispatch(&self.env, &self.session, plain(call)).await
+                gate::dispatch(&self.env, &self.session, plain(call)).await
             }
         };
-        for extension in extension::all(&self.env) {
-            extension.called(self, &plain(call), &result).await;
-        }
         let text = result.as_ref().map_or_else(ToString::to_string, |output| output.text.clone());
         self.trace(
             TraceKind::Tool,
@@ -116,17 +114,16 @@ impl Chat {
         if let Some(fault) = &call.fault {
             bail!(InvalidArgument, "{fault}");
         }
-        let spec = registry::find(&call.name).map(|tool| tool.spec);
-        if spec.is_some_and(|spec| spec.audience != tools::Audience::Agent) {
+        let spec = registry::of(&self.env).find(&call.name).map(|tool| tool.spec);
+        if spec.is_some_and(|spec| spec.audience != gate::Audience::Agent) {
             bail!(InvalidArgument, "There is no tool \"{}\". Use a listed one.", call.name);
         }
         let from_model = self.run(|run| !run.queue.is_empty());
         let acts = spec.is_some_and(|spec| spec.effect.mutates() && self.session.mode.get() >= spec.mode);
-        if from_model && acts && self.env.settings().await?.always_plan && self.session.notes().borrow().plan.is_none()
-        {
+        if from_model && acts && self.env.settings().await?.always_plan && self.session.notes.borrow().plan.is_none() {
             bail!(PermissionDenied, "The user wants to approve a plan first. Call update_plan.");
         }
-        if self.head.borrow().doubtful.as_ref().is_some_and(|doubtful| same_action(doubtful, call)) {
+        if self.head.borrow().doubtful.as_ref().is_some_and(|doubtful| same_action(&self.env, doubtful, call)) {
             let title = "Repeat an action that may already have happened?".into();
             let detail = format!(
                 "The run was cut short during {} {}. Check the page before you allow it again.",
@@ -150,7 +147,7 @@ impl Chat {
         let (tool, args) = (clip(&call.name, 64).into(), call.args.clone());
         let target =
             ["ref_id", "ref", "fromRefId"].iter().find_map(|name| serde_json::from_value(args[name].clone()).ok());
-        let subject = target.and_then(|target| tools::page::last_shown(&self.session, target));
+        let subject = target.and_then(|target| page::last_shown(&self.session, target));
         self.post(Body::Step(Step {
             tool,
             args,
@@ -194,7 +191,7 @@ impl Chat {
             Ok(output) => (untrusted::cut(&output.text, self.session.result_chars.get()), output.images.clone()),
             Err(fault) => (untrusted::cut(&fault.to_string(), self.session.result_chars.get()), Vec::new()),
         };
-        if effect(tool) != Effect::Local {
+        if effect(&self.env, tool) != Effect::Local {
             text = self.wrap(&text);
             self.head.borrow_mut().seen.view = 0;
         }
@@ -234,10 +231,10 @@ impl Chat {
                 .open_prompts()
                 .iter()
                 .any(|prompt| prompt.session == self.id() && !matches!(prompt.question, Question::Handover { .. }));
-            let fault = if effect(&call.name) <= Effect::Read || waits_for_leave {
+            let fault = if effect(&self.env, &call.name) <= Effect::Read || waits_for_leave {
                 error!(Stopped, "This call did not finish, because {because}.")
             } else {
-                if is_risky(&call) {
+                if is_risky(&self.env, &call) {
                     self.head.borrow_mut().doubtful = Some(call);
                 }
                 error!(
@@ -254,15 +251,15 @@ impl Chat {
 }
 
 /// Whether doing it twice could do harm. Loading a page or setting a field again does none.
-fn is_risky(call: &llm::Call) -> bool {
-    match (call.name.as_str(), effect(&call.name)) {
+fn is_risky(env: &Env, call: &llm::Call) -> bool {
+    match (call.name.as_str(), effect(env, &call.name)) {
         ("set_field", _) => call.args.get("submit").is_some_and(|submit| submit != false),
         ("fetch_url", _) => call.args["method"].as_str().is_some_and(|method| !method.eq_ignore_ascii_case("GET")),
         (_, effect) => effect != Effect::Navigate,
     }
 }
 
-fn same_action(a: &llm::Call, b: &llm::Call) -> bool {
+fn same_action(env: &Env, a: &llm::Call, b: &llm::Call) -> bool {
     let target = |call: &llm::Call| serde_json::from_value::<protocol::Ref>(call.args["ref_id"].clone()).ok();
-    a.name == b.name && is_risky(b) && (a.args == b.args || (target(a).is_some() && target(a) == target(b)))
+    a.name == b.name && is_risky(env, b) && (a.args == b.args || (target(a).is_some() && target(a) == target(b)))
 }

@@ -17,8 +17,8 @@ use protocol::{
     traces::TraceRun,
 };
 
-use super::{Ending, recovery};
-use crate::{Chat, chat::records::Run, models::Connection};
+use super::Ending;
+use crate::{Chat, chat::records::Run, extension, models::Connection};
 
 /// What a conversation's runs have that is lost with the worker.
 #[derive(Default)]
@@ -49,10 +49,21 @@ impl Chat {
         matches!(self.head.borrow().status, RunStatus::Running | RunStatus::Retrying { .. })
     }
 
+    /// The id of the run that has not ended, or nothing.
+    pub fn run_id(&self) -> String {
+        self.run(|run| run.id.clone())
+    }
+
+    /// Whether the run was cut short in an action whose outcome is still unknown.
+    pub fn is_in_doubt(&self) -> bool {
+        let doubtful = self.head.borrow().doubtful.is_some();
+        doubtful && self.run(|run| run.steps > 0)
+    }
+
     /// Starts a run for the user entry `seq`, or lets the current one go on.
     pub(crate) fn carry_on(self: &Rc<Self>, task: &str, seq: u32) {
         if !self.is_busy() {
-            self.session.notes().borrow_mut().begin_task();
+            self.session.notes.borrow_mut().begin_task();
             if self.home().is_some() {
                 self.session.tab.set(self.home());
             }
@@ -89,12 +100,12 @@ impl Chat {
             bail!(InvalidArgument, "A run is going on in this conversation. Stop it first, or wait for it.");
         }
         let (chat, text, seq) = (self.clone(), text.to_owned(), self.post_user(text, Vec::new()));
-        self.log(seq, llm::Message::user(tools::gate::scrub(&self.env, &text).await));
+        self.log(seq, llm::Message::user(gate::scrub(&self.env, &text).await));
         self.carry_on(&text, seq);
         self.run(|run| run.job = true);
         let work = async move {
             chat.find_tab().await?;
-            chat.confer(if typed { &text } else { "" }, true).await?;
+            chat.note_typed(if typed { &text } else { "" }, true).await?;
             let (outcome, answer) = job(chat.clone()).await?;
             let seq = chat.head.borrow().next_seq;
             chat.log(seq, llm::Message::Assistant(llm::Turn { text: answer.clone(), ..llm::Turn::default() }));
@@ -119,7 +130,7 @@ impl Chat {
             Control::Resume => self.continue_past_limit()?,
         }
         if let Some(tab) = self.session.tab.get().filter(|_| control == Control::TakeOver) {
-            self.env.ports.tabs.activate(tab).await?;
+            crate::direct(&self.env).activate_tab(tab).await?;
         }
         self.flush().await
     }
@@ -221,12 +232,14 @@ impl Chat {
     }
 
     async fn follow(self: Rc<Self>) {
-        let _awake = recovery::guard(&self.env);
+        let _awake = self.env.watchdog("runs");
         loop {
             if self.is_running() {
                 let job = self.driver.job.take();
                 let (work, abort) = abortable(async {
-                    crate::workflows::trail::begin(&self).await;
+                    for extension in extension::all(&self.env) {
+                        extension.begin(&self).await;
+                    }
                     job.unwrap_or_else(|| self.work().boxed_local()).await
                 });
                 self.driver.abort.replace(Some(abort.clone()));

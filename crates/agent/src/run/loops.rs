@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use gate::Effect;
 use llm::Call;
 use protocol::{Result, bail, calls::Output};
 use serde_json::Value;
 
-use super::calls::effect;
 use crate::context::digest;
 
 const WINDOW: usize = 6;
@@ -25,8 +25,8 @@ pub struct Watch {
 
 impl Watch {
     /// A warning for the model, or the error that ends the run.
-    pub fn observe(&mut self, call: &Call, result: &Result<Output>) -> Result<Option<&'static str>> {
-        let failures = self.count_failure(call, result.is_ok());
+    pub fn observe(&mut self, call: &Call, effect: Effect, result: &Result<Output>) -> Result<Option<&'static str>> {
+        let failures = self.count_failure(call, effect, result.is_ok());
         if let Some(fault) = result.as_ref().err().filter(|_| failures == MAX_FAILURES) {
             bail!(
                 LimitExceeded,
@@ -55,12 +55,12 @@ impl Watch {
         })
     }
 
-    fn count_failure(&mut self, call: &Call, worked: bool) -> u32 {
+    fn count_failure(&mut self, call: &Call, effect: Effect, worked: bool) -> u32 {
         let target = digest((&call.name, canonical(&call.args)));
         if !worked {
             return *self.failures.entry(target).and_modify(|count| *count += 1).or_insert(1);
         }
-        self.failures.retain(|failed, _| *failed != target && !effect(&call.name).mutates());
+        self.failures.retain(|failed, _| *failed != target && !effect.mutates());
         0
     }
 
@@ -112,7 +112,7 @@ mod tests {
         calls
             .map(|(args, result)| {
                 watch
-                    .observe(&Call::new("scroll", args), &result)
+                    .observe(&Call::new("scroll", args), Effect::Write, &result)
                     .map_or('!', |warning| if warning.is_some() { 'w' } else { '.' })
             })
             .collect()

@@ -9,8 +9,6 @@ mod loops;
 pub(crate) mod quick;
 mod recovery;
 pub(crate) mod retry;
-#[cfg(test)]
-mod tests;
 mod turn;
 
 pub(crate) use control::Driver;
@@ -20,7 +18,7 @@ use protocol::{
     chat::{Body, Notice, Outcome, StepStatus},
 };
 pub(crate) use recovery::install;
-use tools::notes::Status;
+use runtime::notes::Status;
 use turn::Said;
 
 use crate::{Chat, context::Prefix, extension};
@@ -154,7 +152,7 @@ impl Chat {
         if self.session.mode.get() == Mode::Ask {
             return None;
         }
-        if self.session.tab.get().is_some_and(|tab| tools::page::act::shows_dialog(&self.env, tab)) {
+        if self.session.tab.get().is_some_and(|tab| page::act::shows_dialog(&self.env, tab)) {
             return Some("The page is still waiting on a dialog, so the task may be unfinished.".into());
         }
         let first = self.run(|run| run.first_seq);
@@ -163,16 +161,17 @@ impl Chat {
             Body::Step(step) if step.status != StepStatus::Skipped => Some((entry.seq, step)),
             _ => None,
         });
-        let notes = self.session.notes();
+        let notes = &self.session.notes;
         let notes = notes.borrow();
         if notes.tracking && notes.ledger.iter().any(|row| row.status != Status::Processed) {
             return Some(format!("Not every item was processed: {}.", notes.counts()));
         }
-        let Some((seq, last)) = steps.rfind(|(_, step)| calls::effect(&step.tool) != tools::Effect::Local) else {
+        let Some((seq, last)) = steps.rfind(|(_, step)| calls::effect(&self.env, &step.tool) != gate::Effect::Local)
+        else {
             return notes.plan.as_ref().map(|_| "A plan was made, but none of it was carried out.".into());
         };
         let verdict = match last.status {
-            StepStatus::Failed if calls::effect(&last.tool).mutates() => "failed",
+            StepStatus::Failed if calls::effect(&self.env, &last.tool).mutates() => "failed",
             // A restart is followed by a look at the page. Otherwise the model has only guessed.
             StepStatus::Unknown if self.run(|run| run.looked_at <= seq) => "has an unknown outcome",
             _ => return None,

@@ -122,7 +122,7 @@ impl Chat {
     /// Shows the model the tab as it is now, or why it cannot be seen.
     pub(super) async fn show_screen(&self, seq: u32) {
         let (text, images) =
-            match tools::dispatch(&self.env, &self.session, tools::Call::new("screenshot", json!({}))).await {
+            match gate::dispatch(&self.env, &self.session, gate::Call::new("screenshot", json!({}))).await {
                 Ok(output) => (output.text, output.images),
                 Err(fault) => (fault.to_string(), Vec::new()),
             };
@@ -145,8 +145,10 @@ mod tests {
             N /next\nN back\nN forward\nNT https://a.example\nST 7\nLT\nW\nJ 1 + 1\nFAIL It is sold out";
         let calls = parse(batch).unwrap();
         assert_eq!((calls.len(), &calls[5].args["text"]), (19, &json!(" two words")));
+        let declared = [tools::family::general(), tools::family::for_dev()].into_iter().flatten();
+        let registry = gate::registry::Registry::new(declared.collect());
         for call in calls {
-            let schema = tools::registry::find(&call.name).unwrap().schema().parameters;
+            let schema = registry.find(&call.name).unwrap().schema().parameters;
             assert!(
                 call.args.as_object().unwrap().keys().all(|key| schema["properties"].get(key).is_some()),
                 "{call:?}"

@@ -1,8 +1,9 @@
 //! What happens to runs when the worker dies, the browser closes or a tab goes away, and calling the user back.
 
-use std::{cell::Cell, rc::Rc};
+use std::rc::Rc;
 
 use futures::StreamExt;
+use gate::Call;
 use protocol::{
     Event, Result, TabId,
     chat::{Body, Notice, Outcome, RunStatus},
@@ -12,46 +13,18 @@ use protocol::{
     text::clip,
     traces::TraceKind,
 };
+use runtime::{Env, Signal};
 use serde_json::{Value, json};
-use tools::{Call, Env, Signal, ports::Awake};
 
-use crate::{Chat, tasks::open_tab};
+use crate::Chat;
 
-/// With no panel open, nothing else would wake a worker that died. Chrome allows no shorter alarm.
-const WATCHDOG: &str = "runs";
-const WATCHDOG_MS: u64 = 30_000;
 /// A run that gets nowhere in this many lives of the worker may be what kills it.
 const MAX_RESTARTS: u32 = 5;
 /// A question about the tab in front is probably seen. If it stays open this long, it was not.
 const UNNOTICED_MS: u64 = 20_000;
 
-/// How many conversations are at work.
-#[derive(Default)]
-struct Working(Cell<u32>);
-
-/// Keeps the worker alive, and has it woken if it dies all the same.
-pub(super) struct Guard(Rc<Env>, #[expect(dead_code, reason = "it works by being held")] Awake);
-
-pub(super) fn guard(env: &Rc<Env>) -> Guard {
-    env.state::<Working>().0.update(|count| count + 1);
-    set_watchdog(env);
-    Guard(env.clone(), env.ports.host.keep_awake())
-}
-
-impl Drop for Guard {
-    fn drop(&mut self) {
-        self.0.state::<Working>().0.update(|count| count - 1);
-        set_watchdog(&self.0);
-    }
-}
-
-fn set_watchdog(env: &Env) {
-    env.ports.clock.set_alarm(WATCHDOG, (env.state::<Working>().0.get() > 0).then(|| env.now() + WATCHDOG_MS));
-}
-
 pub fn install(env: &Rc<Env>) {
     env.on_signal(async |env, signal| match signal {
-        Signal::Alarm(name) if name == WATCHDOG => set_watchdog(&env),
         Signal::TabRemoved(tab) => {
             tab_closed(&env, tab).await.unwrap_or_else(|fault| env.ports.host.warn(&fault.message))
         }
@@ -75,8 +48,7 @@ pub fn install(env: &Rc<Env>) {
 
 /// The user pressed Stop on a page's mark, or Cancel on Chrome's debugging bar.
 async fn stop_runs_in(env: &Rc<Env>, tab: TabId) -> Result<()> {
-    let works_there =
-        |chat: &&Rc<Chat>| chat.session.tab.get() == Some(tab) || tools::gate::has_marked(&chat.session, tab);
+    let works_there = |chat: &&Rc<Chat>| chat.session.tab.get() == Some(tab) || gate::has_marked(&chat.session, tab);
     Chat::unfinished(env).await?.iter().filter(works_there).for_each(Chat::stop);
     Ok(())
 }
@@ -163,9 +135,9 @@ impl Chat {
             }
         }
         let url = self.head.borrow().url.clone();
-        let stopped = tools::gate::was_stopped(&self.env, &self.session, &url).await?;
+        let stopped = gate::was_stopped(&self.env, &self.session, &url).await?;
         let url = Some(url).filter(|url| url.starts_with("http") && !stopped);
-        let tab = open_tab(&self.env, url.as_deref()).await?;
+        let tab = crate::direct(&self.env).open_tab(url.as_deref()).await?;
         self.session.tab.set(Some(tab.id));
         self.seat(tab.id).await
     }
@@ -179,7 +151,7 @@ impl Chat {
             let started = self.env.now();
             if self.head.borrow().doubtful.is_some() {
                 // What the action set off may still be on its way.
-                drop(tools::dispatch(&self.env, &self.session, Call::new("wait_for_stable", json!({}))).await);
+                drop(gate::dispatch(&self.env, &self.session, Call::new("wait_for_stable", json!({}))).await);
             }
             let view = self.view(None).await;
             self.trace(TraceKind::Note, started, "resumed", &why, Value::Null).await;

@@ -5,8 +5,8 @@ use protocol::{
     chat::{Body, RunStatus},
     traces::TraceKind,
 };
+use runtime::Env;
 use serde_json::json;
-use tools::Env;
 
 use crate::{Chat, models::client};
 

@@ -1,25 +1,19 @@
-//! Slash commands. Only what a person sends from the panel comes here, and none of it reaches a model as a command.
+//! The list of slash commands, which the crates above this one fill. Only what a person sends from the panel comes here, and none of it reaches a model as a command.
 
-mod arguments;
-mod capture;
-mod conversation;
-mod later;
-mod switches;
-#[cfg(test)]
-mod tests;
+pub mod arguments;
 
-use std::{cell::RefCell, rc::Rc};
+use std::rc::Rc;
 
 pub use arguments::flag;
 use futures::future::LocalBoxFuture;
 use protocol::{
     Result, bail,
     chat::{Context, ListSlashCommands, SlashCommand},
-    text::clip,
+    error,
 };
-use tools::Env;
+use runtime::{Env, Router, ports::Tab};
 
-use crate::{Chat, Router};
+use crate::{Chat, state};
 
 #[derive(Clone, Copy)]
 pub struct Slash {
@@ -37,7 +31,8 @@ pub struct Input {
 }
 
 /// A [`Slash`] from an `async fn(Rc<Chat>, Input) -> Result<()>`.
-macro_rules! slash {
+#[macro_export]
+macro_rules! slash_command {
     ($name:literal, $usage:literal, $summary:literal, $run:expr) => {
         $crate::slash::Slash {
             name: $name,
@@ -47,19 +42,14 @@ macro_rules! slash {
         }
     };
 }
-use slash;
 
-#[derive(Default)]
-struct Registered(RefCell<Vec<Slash>>);
-
-/// Adds a command of a crate above this one.
-pub fn register(env: &Env, command: Slash) {
-    env.state::<Registered>().0.borrow_mut().push(command);
+/// Adds commands, which are listed in the order in which they were added.
+pub fn register(env: &Env, commands: &[Slash]) {
+    state::worker(&env).slash_commands.borrow_mut().extend(commands);
 }
 
-fn all(env: &Env) -> Vec<Slash> {
-    let registered = env.state::<Registered>().0.borrow().clone();
-    [conversation::COMMANDS, &registered, switches::COMMANDS, later::COMMANDS, capture::COMMANDS].concat()
+pub fn all(env: &Env) -> Vec<Slash> {
+    state::worker(env).slash_commands.borrow().clone()
 }
 
 pub(crate) fn install(router: &mut Router) {
@@ -71,39 +61,26 @@ pub(crate) fn install(router: &mut Router) {
     router.on(async move |env, _: ListSlashCommands| Ok(all(&env).into_iter().map(listed).collect()));
 }
 
-/// Carries out a message that the user typed: a command, or else a task.
-pub(crate) async fn handle(chat: &Rc<Chat>, text: &str, context: Vec<Context>) -> Result<()> {
-    let command = match text.trim_start().strip_prefix('/') {
-        Some(escaped) if escaped.starts_with('/') => return capture::send(chat, escaped, context).await,
-        Some(command) => command,
-        None => return capture::send(chat, text, context).await,
-    };
-    let (name, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
-    let Some(command) = all(&chat.env).into_iter().find(|command| command.name.eq_ignore_ascii_case(name)) else {
-        bail!(
-            InvalidArgument,
-            "There is no command /{}. /help lists them. To send a slash as text, type two.",
-            clip(name, 40)
-        );
-    };
-    (command.run)(chat.clone(), Input { text: rest.trim().into(), context }).await?;
-    chat.flush().await
-}
-
-fn usage(chat: &Chat, name: &str) -> Result<()> {
+pub fn usage(chat: &Chat, name: &str) -> Result<()> {
     let usage = all(&chat.env).into_iter().find(|command| command.name == name).map(|command| command.usage);
     bail!(InvalidArgument, "That is not how /{name} is used. Type: /{name} {}", usage.unwrap_or_default())
 }
 
 /// Markdown that shows `text` as it is. Such text often comes from a page.
-fn verbatim(text: &str) -> String {
+pub fn verbatim(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}text\n{text}\n{fence}")
 }
 
+/// The tab whose panel shows the conversation.
+pub async fn home_tab(chat: &Chat) -> Result<Tab> {
+    let tab = chat.home().ok_or_else(|| error!(NotFound, "This conversation has no tab. Open one first."))?;
+    chat.env.ports.tabs.get(tab).await
+}
+
 /// Shows `lines`, or says that there are none.
-fn show(chat: &Chat, lines: impl IntoIterator<Item = String>, none: &str) {
+pub fn show(chat: &Chat, lines: impl IntoIterator<Item = String>, none: &str) {
     let text = lines.into_iter().collect::<Vec<_>>().join("\n");
     chat.inform(if text.is_empty() { none.into() } else { verbatim(&text) });
 }

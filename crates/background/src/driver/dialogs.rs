@@ -5,8 +5,8 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use futures::channel::oneshot;
 use protocol::{Result, TabId, error, page::act::DIALOG_PATH};
+use runtime::ports::{Dialog, TabEvent};
 use serde_json::json;
-use tools::ports::{Dialog, TabEvent};
 use url::Url;
 use wasm_bindgen::JsValue;
 

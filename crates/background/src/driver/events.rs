@@ -6,8 +6,8 @@ use protocol::{
     TabId,
     page::act::{CHOOSER_EVENT, DIALOG_PATH},
 };
+use runtime::ports::{Dialog, Stage, TabEvent};
 use serde_json::{Value, json};
-use tools::ports::{Dialog, Stage, TabEvent};
 
 use crate::{
     debugger::{self, Subscription},

@@ -8,8 +8,8 @@ use protocol::{
     Result, TabId, error,
     input::{Button, InputEvent, Key, Modifiers, Point},
 };
+use runtime::ports::Input;
 use serde_json::{Value, json};
-use tools::ports::Input;
 
 use crate::{api, debugger};
 

@@ -8,23 +8,22 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use protocol::{Result, TabId};
-use serde_json::json;
-use tools::{
+use runtime::{
     Env,
-    ports::{Driver, Input, TabEvent, Watching, Window},
+    ports::{Driver, RawPorts, TabEvent, Watching, Window},
 };
+use serde_json::json;
 
 use crate::{api, debugger};
 
-pub fn install(env: &Rc<Env>) {
+pub fn install(env: &Rc<Env>, raw: &RawPorts) {
     debugger::install(env);
     if debugger::is_available() {
-        env.provide::<dyn Input>(Rc::new(input::Trusted::default()));
+        raw.input.provide(Rc::new(input::Trusted::default()));
     } else {
         dialogs::install();
     }
-    env.provide::<dyn Driver>(Rc::new(BrowserDriver));
-    tools::page::act::install(env);
+    raw.driver.provide(Rc::new(BrowserDriver));
 }
 
 struct BrowserDriver;

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 use base64::prelude::*;
 use protocol::{Code, Result, TabId, bail, error, page::Rect};
+use runtime::ports::{Camera, Picture};
 use serde_json::{Value, json};
-use tools::ports::{Camera, Picture};
 
 use super::picture::Bitmap;
 use crate::{api, debugger};

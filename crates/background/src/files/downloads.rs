@@ -7,8 +7,8 @@ use futures::lock::Mutex;
 use gloo::timers::future::TimeoutFuture;
 use js_sys::Promise;
 use protocol::{Result, error};
+use runtime::ports::{Download, DownloadState, Downloads};
 use serde_json::{Value, json};
-use tools::ports::{Download, DownloadState, Downloads};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 

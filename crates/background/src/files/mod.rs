@@ -9,21 +9,18 @@ use std::rc::Rc;
 
 use js_sys::{Array, Promise, Reflect, Uint8Array};
 use protocol::Result;
-use tools::{
-    Env,
-    ports::{Camera, Downloads, PdfReader},
-};
+use runtime::{Env, ports::RawPorts};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag};
 
 use crate::api;
 
-pub fn install(env: &Rc<Env>) {
-    env.provide::<dyn Camera>(Rc::new(camera::TabCamera));
-    env.provide::<dyn PdfReader>(Rc::new(pdf::Module::default()));
+pub fn install(env: &Rc<Env>, raw: &RawPorts) {
+    raw.camera.provide(Rc::new(camera::TabCamera));
+    env.ports.pdf.provide(Rc::new(pdf::Module::default()));
     if api::has("downloads") {
-        env.provide::<dyn Downloads>(Rc::new(downloads::BrowserDownloads::default()));
+        env.ports.downloads.provide(Rc::new(downloads::BrowserDownloads::default()));
     }
 }
 

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use async_trait::async_trait;
 use js_sys::{Object, Uint8Array};
 use protocol::Result;
-use tools::ports::{OpenPdf, PdfFault, PdfReader};
+use runtime::ports::{OpenPdf, PdfFault, PdfReader};
 use wasm_bindgen::JsValue;
 
 use super::{set, settle};

@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use async_trait::async_trait;
 use js_sys::Uint8Array;
 use protocol::{Result, error, page::Rect};
+use runtime::ports::{Drawing, Encoding, Mark, Picture};
 use serde_json::json;
-use tools::ports::{Drawing, Encoding, Mark, Picture};
 use wasm_bindgen::JsValue;
 
 use super::{blob, construct, set, settle};

@@ -4,8 +4,8 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use async_trait::async_trait;
 use protocol::{Result, TabId, bail, error};
+use runtime::ports::{ConsoleMessage, Inspector, Listener, Observation, Watch};
 use serde_json::{Value, json};
-use tools::ports::{ConsoleMessage, Inspector, Listener, Observation, Watch};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{chrome_network::Requests, items, level, text};

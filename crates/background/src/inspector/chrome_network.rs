@@ -3,8 +3,8 @@
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use protocol::TabId;
+use runtime::ports::{Exchange, MAX_BODY_BYTES, Observation};
 use serde_json::{Value, json};
-use tools::ports::{Exchange, MAX_BODY_BYTES, Observation};
 use wasm_bindgen_futures::spawn_local;
 
 use super::text;

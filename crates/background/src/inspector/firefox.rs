@@ -10,8 +10,10 @@ use std::{
 use async_trait::async_trait;
 use js_sys::Uint8Array;
 use protocol::{Result, TabId, bail};
+use runtime::ports::{
+    ConsoleMessage, Exchange, Inspector, Listener as PageListener, MAX_BODY_BYTES, Observation, Watch,
+};
 use serde_json::{Value, json};
-use tools::ports::{ConsoleMessage, Exchange, Inspector, Listener as PageListener, MAX_BODY_BYTES, Observation, Watch};
 use url::Url;
 use wasm_bindgen::{JsValue, closure::Closure};
 

@@ -7,15 +7,14 @@ mod firefox;
 use std::rc::Rc;
 
 use protocol::Browser;
+use runtime::{Env, ports::RawPorts};
 use serde_json::Value;
-use tools::{Env, ports::Inspector};
 
-pub fn install(env: &Rc<Env>) {
-    env.provide::<dyn Inspector>(match env.build.browser {
+pub fn install(env: &Rc<Env>, raw: &RawPorts) {
+    raw.inspector.provide(match env.build.browser {
         Browser::Chrome => Rc::new(chrome::Devtools),
         Browser::Firefox => Rc::new(firefox::WebRequests::default()),
     });
-    tools::dev::install(env);
 }
 
 fn text(value: &Value) -> String {

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures::lock::Mutex;
 use idb::{Database, DatabaseEvent, Factory, KeyRange, ObjectStoreParams, Query, Transaction, TransactionMode};
 use protocol::{Error, Result, bail, error};
-use tools::ports::{Store, Write};
+use runtime::ports::{Store, Write};
 use wasm_bindgen::JsValue;
 
 const DATABASE: &str = "tabwright";

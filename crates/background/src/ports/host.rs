@@ -5,8 +5,8 @@ use std::{
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use gloo::timers::{callback::Interval, future::TimeoutFuture};
+use runtime::ports::{Awake, Clock, Host};
 use serde_json::json;
-use tools::ports::{Awake, Clock, Host};
 use wasm_bindgen::JsCast;
 
 use crate::api;

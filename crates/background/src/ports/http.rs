@@ -2,7 +2,7 @@ use async_trait::async_trait;
 use futures::{StreamExt, stream};
 use js_sys::{Array, Promise, Uint8Array};
 use protocol::{Error, Result, error};
-use tools::ports::{Http, HttpRequest, HttpResponse};
+use runtime::ports::{Http, HttpRequest, HttpResponse};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{

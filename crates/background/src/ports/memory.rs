@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 use protocol::{Error, Result, error};
+use runtime::ports::{Store, Write};
 use serde_json::{Map, Value, json};
-use tools::ports::{Store, Write};
 
 use crate::api;
 

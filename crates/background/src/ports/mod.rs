@@ -9,7 +9,7 @@ mod tabs;
 
 use std::rc::Rc;
 
-use tools::ports::Ports;
+use runtime::ports::{Optional, Ports, RawPorts};
 
 pub fn all() -> Ports {
     let worker = Rc::new(host::Worker::default());
@@ -18,8 +18,28 @@ pub fn all() -> Ports {
         clock: worker,
         disk: Rc::new(disk::IndexedDb::default()),
         memory: Rc::new(memory::SessionStorage),
-        http: Rc::new(http::Fetch),
+
         tabs: Rc::new(tabs::BrowserTabs),
         pages: Rc::new(pages::ContentScripts),
+        downloads: Optional::default(),
+        pdf: Optional::default(),
+        focus: Optional::default(),
+        tab_groups: Optional::default(),
+    }
+}
+
+/// Those that every browser has. Each module provides its own of the rest.
+pub fn raw() -> RawPorts {
+    RawPorts {
+        tabs: Rc::new(tabs::BrowserTabs),
+        pages: Rc::new(pages::ContentScripts),
+        http: Rc::new(http::Fetch),
+        sockets: Optional::default(),
+        origin_rewrite: Optional::default(),
+        redirects: Optional::default(),
+        input: Optional::default(),
+        driver: Optional::default(),
+        camera: Optional::default(),
+        inspector: Optional::default(),
     }
 }

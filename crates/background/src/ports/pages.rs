@@ -10,8 +10,8 @@ use async_trait::async_trait;
 use futures::future::select;
 use gloo::timers::future::TimeoutFuture;
 use protocol::{Error, FrameId, Result, TabId, bail, error, ids::TOP_FRAME};
+use runtime::ports::{Frame, PageLink, Pages, Tabs};
 use serde_json::{Value, json};
-use tools::ports::{Frame, Pages, Tabs};
 
 use super::tabs::BrowserTabs;
 use crate::{api, debugger::within, listener::Listener};
@@ -74,7 +74,10 @@ impl Pages for ContentScripts {
         frames.sort_by_key(|frame| frame.id);
         Ok(frames)
     }
+}
 
+#[async_trait(?Send)]
+impl PageLink for ContentScripts {
     async fn send(&self, frame: &Frame, message: String) -> Result<String> {
         let answer = async {
             if let Some(answer) = deliver(frame, &message).await? {

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use protocol::{Result, TabId, error};
+use runtime::ports::{Tab, TabControl, Tabs};
 use serde_json::{Value, json};
-use tools::ports::{Tab, Tabs};
 
 use crate::api;
 
@@ -40,7 +40,10 @@ impl Tabs for BrowserTabs {
     async fn active(&self) -> Result<Option<Tab>> {
         Ok(query(json!({"active": true, "lastFocusedWindow": true})).await?.pop())
     }
+}
 
+#[async_trait(?Send)]
+impl TabControl for BrowserTabs {
     async fn open(&self, url: &str) -> Result<Tab> {
         Ok(parse(&api::call("tabs.create", &[json!({"url": url, "active": false})]).await?))
     }

@@ -2,6 +2,7 @@
 
 use std::{net::Ipv4Addr, sync::Arc};
 
+use app::bridge::handshake::Handshake;
 use futures::{SinkExt, Stream, StreamExt};
 use protocol::{
     Command, Result,
@@ -18,7 +19,6 @@ use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{self, Message, protocol::WebSocketConfig},
 };
-use tools::bridge::handshake::Handshake;
 
 use crate::{
     home::{Home, random_hex},

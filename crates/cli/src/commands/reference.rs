@@ -1,8 +1,8 @@
 //! The reference page of the tools, from their declarations.
 
+use gate::{Audience, Declaration, Effect, Spec};
 use protocol::{Mode, Tier, calls::ToolSchema};
 use serde_json::Value;
-use tools::{Audience, Declaration, Effect, Spec, registry};
 
 const INTRODUCTION: &str = "\
 # Tools
@@ -25,14 +25,14 @@ Ask and the read-only build refuse the last three.
 ";
 
 pub fn markdown() -> String {
-    let of = |audience| registry::all().iter().filter(move |tool| tool.spec.audience == audience);
+    let of = |audience| app::registry().all().iter().filter(move |tool| tool.spec.audience == audience);
     let mut page = format!(
         "{INTRODUCTION}\n## The agent's tools\n\n| Tool | Modes | Tier | Effect | Firefox |\n|---|---|---|---|---|\n"
     );
     page.extend(of(Audience::Agent).map(|tool| row(&tool.spec)));
     page.extend(of(Audience::Agent).map(|tool| section(tool, tool.schema())));
     page += "\n## The bridge's tools\n\nThese serve MCP clients and `tabwright call`: see [the bridge](bridge.md).\n";
-    page.extend(of(Audience::Bridge).map(|tool| section(tool, tools::bridge::schema(tool))));
+    page.extend(of(Audience::Bridge).map(|tool| section(tool, gate::clients::schema(tool))));
     page
 }
 
@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn every_tool_has_one_section() {
         let page = markdown();
-        for tool in registry::all() {
+        for tool in app::registry().all() {
             assert_eq!(page.matches(&format!("\n### {}\n", tool.spec.name)).count(), 1, "{}", tool.spec.name);
         }
     }

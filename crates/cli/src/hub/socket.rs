@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use app::bridge::handshake::Handshake;
 use axum::{
     extract::{
         State,
@@ -11,12 +12,13 @@ use axum::{
     response::Response,
 };
 use futures::{Stream, StreamExt};
-use protocol::Error;
-use protocol::bridge::relay::{BrowserInfo, CLOSE_REFUSED, Challenge, Client, Hello, Order, Peer, Report, VERSION};
+use protocol::{
+    Error,
+    bridge::relay::{BrowserInfo, CLOSE_REFUSED, Challenge, Client, Hello, Order, Peer, Report, VERSION},
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::{sync::mpsc, task::JoinSet, time::timeout};
-use tools::bridge::handshake::Handshake;
 
 use super::{Hub, browsers::Browser, server::from_extension};
 use crate::{

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use gate::{Declaration, Effect};
 use protocol::{calls::Output, error};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -12,7 +13,6 @@ use rmcp::{
     service::{RequestContext, ServerInitializeError},
 };
 use serde_json::Value;
-use tools::{Declaration, Effect};
 
 use crate::{
     Exit,
@@ -109,7 +109,7 @@ async fn heartbeat(context: &RequestContext<RoleServer>) -> std::convert::Infall
 }
 
 fn describe(tool: &Declaration) -> Tool {
-    let schema = tools::bridge::schema(tool);
+    let schema = gate::clients::schema(tool);
     let parameters = schema.parameters.as_object().cloned().unwrap_or_default();
     let described = Tool::new(schema.name, schema.description, Arc::new(parameters));
     // Without annotations, a client must assume that a tool can destroy things.

@@ -5,9 +5,9 @@ mod uploads;
 
 use std::path::PathBuf;
 
+use gate::{Declaration, Effect};
 use protocol::{Code, Error, Result, bail, bridge::ClientCall, calls::Output, error, text::clip};
 use serde_json::Value;
-use tools::{Declaration, Effect, registry};
 
 use crate::{
     Exit,
@@ -24,7 +24,7 @@ pub struct Toolbox {
 impl Toolbox {
     pub fn new(connection: Connection, offer: &Offer) -> Result<Self, Exit> {
         let upload_root = offer.upload_root.as_deref().map(uploads::root).transpose().map_err(Exit::Usage)?;
-        let tools = tools::bridge::offered(offer.allow_js, offer.tools == ToolSet::All).collect();
+        let tools = gate::clients::offered(app::registry(), offer.allow_js, offer.tools == ToolSet::All).collect();
         Ok(Self { connection, tools, upload_root })
     }
 
@@ -32,7 +32,7 @@ impl Toolbox {
         if let Some(tool) = self.tools.iter().find(|tool| tool.spec.name == name) {
             return Ok(tool);
         }
-        match registry::find(name) {
+        match app::registry().find(name) {
             Some(tool) if tool.spec.effect == Effect::Script && name.starts_with("browser_") => {
                 bail!(PermissionDenied, "{name} is switched off. Start tabwright with --allow-js to use it.")
             }

@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
-use protocol::{TabId, bridge::ClientCall, calls::Output, error};
+use protocol::{
+    TabId,
+    bridge::{ClientCall, ListedTab},
+    calls::Output,
+    error,
+};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use tools::bridge::ListedTab;
 
 use super::{Failure, cut, snapshot::Snapshot};
 use crate::{client::Connection, home::hex, toolbox::budget};

@@ -103,3 +103,16 @@ pub struct Launch {
     pub port: u16,
     pub approvals: Approvals,
 }
+
+/// One of the `tabs` in the data of `browser_get_tabs`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ListedTab {
+    pub id: TabId,
+    pub title: String,
+    pub url: String,
+    /// The user is looking at it.
+    pub active: bool,
+    /// This client opened it.
+    pub own: bool,
+    pub shared: bool,
+}

@@ -116,7 +116,7 @@ pub enum Hit {
 pub struct Synthesize {
     pub events: Vec<InputEvent>,
 }
-page_call!(Synthesize => (), "act.synthesize", Write);
+page_call!(Synthesize => (), "act.synthesize", Input);
 
 /// Starts noting what an action sets off besides changes to the DOM.
 #[derive(Debug, Serialize, Deserialize)]
@@ -216,7 +216,7 @@ pub struct Edit {
     pub target: Ref,
     pub edit: EditKind,
 }
-page_call!(Edit => Edited, "act.edit", Write);
+page_call!(Edit => Edited, "act.edit", Input);
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -306,7 +306,7 @@ pub struct TurnWheel {
     pub right: f64,
     pub down: f64,
 }
-page_call!(TurnWheel => bool, "act.wheel", Read);
+page_call!(TurnWheel => bool, "act.wheel", Input);
 
 /// Whether a person could read this text in the document, in any case.
 #[derive(Debug, Serialize, Deserialize)]

@@ -20,8 +20,10 @@ use crate::Ref;
 pub enum Access {
     /// Leaves the page as it is, but for scrolling and Tabwright's own marks.
     Read,
-    /// Sends input or changes the page.
+    /// Changes the page.
     Write,
+    /// Stands in for the user's pointer or keyboard, and so needs a clearance.
+    Input,
 }
 
 /// Declare one with [`page_call!`](crate::page_call), and route it in the content crate.

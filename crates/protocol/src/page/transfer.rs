@@ -23,7 +23,7 @@ pub struct AttachFiles {
     /// For each file in turn: its name, its type, and how many of the held parts it has.
     pub files: Vec<(String, String, u32)>,
 }
-page_call!(AttachFiles => String, "transfer.attach", Write);
+page_call!(AttachFiles => String, "transfer.attach", Input);
 
 /// Lists the resource that one element shows or, with no target, every picture and video on the page.
 #[derive(Debug, Serialize, Deserialize)]

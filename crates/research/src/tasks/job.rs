@@ -6,8 +6,8 @@ use protocol::{
     Event, Result,
     research::{Stage, Task},
 };
+use runtime::{Env, ports::Write, records::Record};
 use serde::{Deserialize, Serialize};
-use tools::{Env, ports::Write, records::Record};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {

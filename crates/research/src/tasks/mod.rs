@@ -5,8 +5,8 @@ mod runner;
 
 use std::rc::Rc;
 
-use agent::Router;
 use evidence::report;
+use gate::captures;
 pub use job::Job;
 use protocol::{
     Event, Result, bail, error,
@@ -16,7 +16,7 @@ use protocol::{
     },
     wire::Caller,
 };
-use tools::{Env, captures};
+use runtime::{Env, Router};
 
 use crate::writing::check_question;
 

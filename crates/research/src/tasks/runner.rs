@@ -1,33 +1,21 @@
 //! Takes a task through its seven stages, and carries on after the worker dies.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 
 use evidence::report;
-use futures::{
-    FutureExt,
-    future::{AbortHandle, LocalBoxFuture, Shared, abortable},
-};
+use futures::{FutureExt, future::abortable};
+use gate::{Effect, Spec, captures, dispatch::enter};
 use protocol::{
     Mode, Result,
     research::{Stage, Status},
 };
+use runtime::{Env, Kind, Session, records::Record};
 use serde::{Deserialize, Serialize};
-use tools::{Effect, Env, Kind, Session, Spec, captures, dispatch::enter, gate, records::Record};
 
 use super::Job;
-use crate::{gather, writing};
+use crate::{gather, state, writing};
 
 const RESEARCH: Spec = Spec::new("research", Effect::Fetch, "").ask();
-
-/// Wakes a worker that died during a task.
-const WATCHDOG: &str = "research";
-const WATCHDOG_MS: u64 = 30_000;
-
-type End = Shared<LocalBoxFuture<'static, ()>>;
-
-/// Each running task: how to stop it, and its end.
-#[derive(Default)]
-struct Running(RefCell<HashMap<String, (AbortHandle, End)>>);
 
 /// Marks a task as running for as long as the browser does.
 #[derive(Serialize, Deserialize)]
@@ -39,11 +27,6 @@ impl Record for Live {
 }
 
 pub fn install(env: &Rc<Env>) {
-    env.on_signal(async |env, signal| {
-        if signal == tools::Signal::Alarm(WATCHDOG.into()) {
-            set_watchdog(&env);
-        }
-    });
     let worker = env.clone();
     env.spawn(async move {
         if let Err(fault) = recover(&worker).await {
@@ -67,7 +50,7 @@ pub async fn is_live(env: &Env, id: &str) -> Result<bool> {
 }
 
 pub fn count(env: &Env) -> usize {
-    env.state::<Running>().0.borrow().len()
+    state::worker(&env).running.borrow().len()
 }
 
 pub async fn start(env: &Rc<Env>, mut job: Job) -> Result<()> {
@@ -75,32 +58,32 @@ pub async fn start(env: &Rc<Env>, mut job: Job) -> Result<()> {
     (job.task.status, job.task.error) = (Status::Running, None);
     env.memory().put(&id, &Live).await?;
     env.disk().put(&id, &job).await?;
-    if !env.state::<Running>().0.borrow().contains_key(&id) {
+    if !state::worker(&env).running.borrow().contains_key(&id) {
         let (worker, job) = (env.clone(), Rc::new(RefCell::new(job)));
         let (work, stop) = abortable(run(worker.clone(), job.clone()));
-        let end = async move { finish(&worker, &job, work.await.ok()).await }.boxed_local().shared();
-        env.state::<Running>().0.borrow_mut().insert(id, (stop, end.clone()));
+        let watchdog = env.watchdog("research");
+        let end = async move {
+            let _watchdog = watchdog;
+            finish(&worker, &job, work.await.ok()).await
+        }
+        .boxed_local()
+        .shared();
+        state::worker(&env).running.borrow_mut().insert(id, (stop, end.clone()));
         env.spawn(end);
-        set_watchdog(env);
     }
     Ok(())
 }
 
 /// Returns once the task has stopped and that is stored.
 pub async fn stop(env: &Env, id: &str) {
-    let running = env.state::<Running>().0.borrow().get(id).cloned();
+    let running = state::worker(&env).running.borrow().get(id).cloned();
     if let Some((stop, end)) = running {
         stop.abort();
         end.await;
     }
 }
 
-fn set_watchdog(env: &Env) {
-    env.ports.clock.set_alarm(WATCHDOG, (count(env) > 0).then(|| env.now() + WATCHDOG_MS));
-}
-
 async fn run(env: Rc<Env>, job: Rc<RefCell<Job>>) -> Result<()> {
-    let _awake = env.ports.host.keep_awake();
     let task = job.borrow().task.clone();
     let profile = &writing::profile(&env, Some(&task.profile)).await?;
     // Like a bridge client, it owns no tab, and its prompts carry its name.
@@ -151,8 +134,8 @@ async fn finish(env: &Env, job: &RefCell<Job>, outcome: Option<Result<()>>) {
         Job::save(env, job).await
     };
     let stored = stored.await.and(env.memory().delete::<Live>(&id).await);
-    env.state::<Running>().0.borrow_mut().remove(&id);
-    set_watchdog(env);
+    state::worker(&env).running.borrow_mut().remove(&id);
+
     if let Err(fault) = stored {
         env.ports.host.warn(&format!("The end of a research task was not stored. {fault}"));
     }

@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
+use gate::{Cx, Output};
 use protocol::{Result, text::clip};
+use runtime::ports::{ConsoleMessage, Exchange, Frame};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::watch::{self, BODY_CHARS};
-use crate::{
-    Cx, Output, files,
-    ports::{ConsoleMessage, Exchange, Frame},
-};
+use crate::files;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]

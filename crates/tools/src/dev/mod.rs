@@ -6,7 +6,9 @@ pub mod redact;
 mod script;
 mod watch;
 
+use gate::{Cx, Direct, Output};
 pub use logs::{ConsoleQuery, NetworkQuery};
+use page::act::Located;
 pub use patch::{add_css, patch_element, revert};
 use protocol::{
     Ref, Result, TabId, bail,
@@ -17,21 +19,15 @@ use protocol::{
     },
     text::clip,
 };
+use runtime::ports::Listener;
 pub use script::evaluate;
-pub(crate) use watch::before_call;
-pub use watch::install;
-
-use crate::{
-    Cx, Env, Output,
-    page::act::Located,
-    ports::{Inspector, Listener},
-};
+pub(crate) use watch::{Watched, install};
 
 pub const HIGHLIGHT_COLOR: &str = "#7c3aed";
 
 /// Outlines an element because the user asked in the panel, and so with no check.
-pub async fn point_at(env: &Env, tab: TabId, target: Ref, scroll: bool) -> Result<()> {
-    let frame = crate::page::frame_in_tab(env, tab, target).await?;
+pub async fn point_at(direct: Direct<'_>, tab: TabId, target: Ref, scroll: bool) -> Result<()> {
+    let frame = page::frame_in_tab(direct.env, tab, target).await?;
     let outline = Highlight {
         target: Target::Ref(target),
         label: String::new(),
@@ -39,7 +35,7 @@ pub async fn point_at(env: &Env, tab: TabId, target: Ref, scroll: bool) -> Resul
         ms: 1200,
         scroll,
     };
-    env.call_page(5_000, &frame, &outline).await.map(drop)
+    direct.call_page(5_000, &frame, &outline).await.map(drop)
 }
 
 pub async fn listeners(
@@ -48,13 +44,12 @@ pub async fn listeners(
     ancestors: bool,
     events: &[String],
 ) -> Result<Output> {
-    let inspector = cx.env.service::<dyn Inspector>()?;
     // The debugger knows nothing of refs, so it finds the element by an attribute that is there for a moment.
     let id = cx.env.random_id();
     let marker = format!("data-tabwright-{id}");
     let changes = vec![(format!("{}{marker}", facet::ATTRIBUTE), Some(String::new()))];
     cx.page(&frame, &PatchElement { id: id.clone(), target, changes }).await?;
-    let found = inspector.listeners(frame.tab, &marker, ancestors).await;
+    let found = cx.listeners(&frame, &marker, ancestors).await;
     cx.page(&frame, &Revert { id }).await?;
     let found = match found {
         Err(_) if frame.id != TOP_FRAME => {

@@ -1,14 +1,15 @@
 //! Changes to a page that can be undone. The page's content module keeps them, so they end with its document.
 
+use gate::{Cx, Output};
+use page::act::Located;
 use protocol::{
     Result, bail, error,
     ids::TOP_FRAME,
     page::dev::{AddCss, Change, PatchElement, Revert, facet},
     text::clip,
 };
+use runtime::ports::Frame;
 use serde_json::json;
-
-use crate::{Cx, Output, page::act::Located, ports::Frame};
 
 const MAX_CHARS: usize = 100_000;
 

@@ -1,8 +1,7 @@
 //! Takes credentials out of console messages and requests before they are kept.
 
 use protocol::page::guard::{MASK, secret_kind, words};
-
-use crate::ports::Exchange;
+use runtime::ports::Exchange;
 
 #[rustfmt::skip]
 const SECRET_WORDS: &[&str] = &[

@@ -1,12 +1,9 @@
 //! Running the caller's script in the page's own world.
 
+use gate::{Cx, Output, ScriptClearance};
 use protocol::{Code, Result, bail, error, page::dev::RunScript, text::clip};
+use runtime::ports::Frame;
 use serde_json::{Value, json};
-
-use crate::{
-    Cx, Output,
-    ports::{Frame, Inspector},
-};
 
 const MAX_CODE_CHARS: usize = 100_000;
 const DEADLINE_MS: u64 = 15_000;
@@ -19,14 +16,14 @@ pub async fn evaluate(cx: &Cx, code: &str) -> Result<Output> {
         bail!(InvalidArgument, "The code must have from 1 to {MAX_CODE_CHARS} characters.");
     }
     let frame = cx.top_frame().await?;
-    cx.allow_script(&frame, code).await?;
+    let clearance = cx.allow_script(&frame, code).await?;
     let call = if is_function(code) { "()" } else { "" };
     let (expression, body) =
         (format!("(\n{}\n){call}", code.trim_end().trim_end_matches(';')), format!("{{\n{code}\n}}"));
     // A form that does not parse runs nothing, so the other can be tried.
     for form in [expression, body] {
         let source = format!("{}(async () => {form})", RUNNER.trim_end().trim_end_matches(';'));
-        let ran = cx.env.within(DEADLINE_MS, run(cx, &frame, source)).await.ok_or_else(|| {
+        let ran = cx.env.within(DEADLINE_MS, run(cx, &clearance, &frame, source)).await.ok_or_else(|| {
             error!(
                 OutcomeUnknown,
                 "The script did not end in {} s, and may still be running. Look at the page.",
@@ -49,8 +46,8 @@ fn is_function(code: &str) -> bool {
     start.strip_prefix("async").unwrap_or(&start).starts_with("()=>")
 }
 
-async fn run(cx: &Cx, frame: &Frame, source: String) -> Result<Option<String>> {
-    let result = match cx.env.service::<dyn Inspector>()?.evaluate(frame.tab, &source).await {
+async fn run(cx: &Cx, clearance: &ScriptClearance, frame: &Frame, source: String) -> Result<Option<String>> {
+    let result = match cx.evaluate(clearance, &source).await {
         Err(error) if error.code == Code::Unsupported => cx.page(frame, &RunScript { source }).await,
         result => result,
     };

@@ -6,13 +6,16 @@ use std::{
     rc::Rc,
 };
 
+use async_trait::async_trait;
+use gate::{Cx, Observer};
 use protocol::{Mode, Result, TabId, text::clip};
+use runtime::{
+    Env, Kind,
+    ports::{ConsoleMessage, Exchange, Observation, Watch},
+};
 
 use super::redact;
-use crate::{
-    Cx, Env, Kind,
-    ports::{ConsoleMessage, Exchange, Inspector, Observation, Watch},
-};
+use crate::state;
 
 const MAX_MESSAGES: usize = 1_000;
 const MAX_EXCHANGES: usize = 300;
@@ -53,46 +56,52 @@ impl Log {
 }
 
 #[derive(Default)]
-struct Watched {
+pub(crate) struct Watched {
     logs: RefCell<HashMap<TabId, Rc<RefCell<Log>>>>,
     watches: RefCell<HashMap<TabId, Watch>>,
 }
 
 /// Watching stops with each run. What it saw stays until the session leaves Dev.
 pub fn install(env: &Rc<Env>) {
-    env.on_release(async |_, session| drop(session.state::<Watched>().watches.take()));
+    gate::observer::add(env, DevWatch);
+    env.on_release(async |_, session| drop(state::session(&session).dev_logs.watches.take()));
 }
 
-/// Called by the dispatcher before every call, so that a Dev run sees what its own actions cause.
-pub(crate) async fn before_call(cx: &Cx) {
-    let watched = cx.session.state::<Watched>();
-    if cx.session.mode.get() != Mode::Dev {
-        watched.watches.take();
-        watched.logs.take();
-        return;
-    }
-    // A bridge client is in Dev mode whatever it does, so its tabs are watched only once it has asked.
-    let asked = cx.tab().is_ok_and(|tab| watched.logs.borrow().contains_key(&tab));
-    if (asked || !matches!(cx.session.kind, Kind::Bridge { .. }))
-        && let Ok(frame) = cx.top_frame().await
-        && cx.may_show(&frame).await
-    {
-        cx.env.within(START_DEADLINE_MS, log(cx)).await;
+/// Watches from before each call, so that a Dev run sees what its own actions cause.
+struct DevWatch;
+
+#[async_trait(?Send)]
+impl Observer for DevWatch {
+    async fn before_call(&self, cx: &Cx) {
+        let watched = &state::session(&cx.session).dev_logs;
+        if cx.session.mode.get() != Mode::Dev {
+            watched.watches.take();
+            watched.logs.take();
+            return;
+        }
+        // A bridge client is in Dev mode whatever it does, so its tabs are watched only once it has asked.
+        let asked = cx.tab().is_ok_and(|tab| watched.logs.borrow().contains_key(&tab));
+        if (asked || !matches!(cx.session.kind, Kind::Bridge { .. }))
+            && let Ok(frame) = cx.top_frame().await
+            && cx.may_show(&frame).await
+        {
+            cx.env.within(START_DEADLINE_MS, log(cx)).await;
+        }
     }
 }
 
 /// The tab's log, brought up to date. The caller has checked that the tab may be read.
 pub async fn log(cx: &Cx) -> Result<Rc<RefCell<Log>>> {
-    let (tab, watched, inspector) = (cx.tab()?, cx.session.state::<Watched>(), cx.env.service::<dyn Inspector>()?);
+    let (tab, watched) = (cx.tab()?, &state::session(&cx.session).dev_logs);
     let log = watched.logs.borrow_mut().entry(tab).or_default().clone();
     if !watched.watches.borrow().contains_key(&tab) {
         let latest = log.borrow().latest;
         log.borrow_mut().known_until = latest;
         let sink = log.clone();
-        let watch = inspector.watch(tab, Rc::new(move |observation| sink.borrow_mut().add(observation))).await?;
+        let watch = cx.watch_logs(Rc::new(move |observation| sink.borrow_mut().add(observation))).await?;
         watched.watches.borrow_mut().insert(tab, watch);
     }
-    for message in cx.env.within(START_DEADLINE_MS, inspector.catch_up(tab)).await.unwrap_or_default() {
+    for message in cx.env.within(START_DEADLINE_MS, cx.missed_messages()).await.transpose()?.unwrap_or_default() {
         log.borrow_mut().add(Observation::Console(message));
     }
     Ok(log)

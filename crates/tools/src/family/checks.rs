@@ -3,6 +3,7 @@
 use std::pin::pin;
 
 use futures::future::{Either, pending, select};
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use policy::Place;
 use protocol::{
     Result, Tier, bail,
@@ -10,10 +11,9 @@ use protocol::{
     prompts::{Answer, Handover, Question},
     text::clip,
 };
+use runtime::Kind;
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::{Cx, Declaration, Effect, Kind, Output, Spec, Tool, declare, gate};
 
 const POLL_MS: u64 = 1_000;
 /// A login passes through pages that ask for nothing, so one quiet look is not yet its end.
@@ -99,7 +99,7 @@ impl Tool for SolveCaptcha {
         };
         // A bridge client never takes the user's focus.
         if !matches!(cx.session.kind, Kind::Bridge { .. }) {
-            cx.env.ports.tabs.activate(frame.tab).await?;
+            cx.activate_tab(frame.tab).await?;
         }
         let site = Place::of_url(&frame.url).map(|place| place.site.to_string()).unwrap_or_default();
         let asked = cx.env.ask(&cx.session, Question::Handover { site: site.clone(), reason });
@@ -123,7 +123,7 @@ impl Tool for SolveCaptcha {
 
 /// The user may pass through sites that are out of reach. Only the kind of challenge is learnt of those.
 async fn challenge(cx: &Cx) -> Result<Option<Handover>> {
-    cx.env.call_page(10 * POLL_MS, &cx.top_frame().await?, &FindChallenge {}).await
+    gate::probe(&cx.env, 10 * POLL_MS, &cx.top_frame().await?, &FindChallenge {}).await
 }
 
 async fn until_passed(cx: &Cx) {

@@ -1,11 +1,12 @@
 //! Reading a tab's content as a document.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Result, Tier, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare, files,
+    files,
     read::{self, DataKind, pdf},
 };
 

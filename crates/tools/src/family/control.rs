@@ -1,20 +1,20 @@
 //! Ending a run, asking the user, and agreeing on a plan.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::act::shows_dialog;
 use protocol::{
     Result, Tier, bail,
     chat::Outcome,
     prompts::{Answer, Question},
     text::clip,
 };
+use runtime::{
+    Kind,
+    notes::{Plan, Status},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-
-use crate::{
-    Cx, Declaration, Effect, Kind, Output, Spec, Tool, declare, gate,
-    notes::{Plan, Status},
-    page::act::shows_dialog,
-};
 
 /// A model that cannot put things right must still be able to stop.
 const MAX_REFUSALS: u8 = 2;
@@ -43,7 +43,7 @@ impl Tool for Done {
     const SPEC: Spec = Spec::new("done", Effect::Local, "End the task. The summary is your reply to the user.").ask();
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let notes = cx.session.notes();
+        let notes = &cx.session.notes;
         let mut notes = notes.borrow_mut();
         let outcome = match self.outcome {
             None | Some(Claim::Success) => Outcome::Success,
@@ -138,7 +138,7 @@ impl Tool for UpdatePlan {
                 "A plan has at most {MAX_PLAN_ITEMS} steps and {MAX_PLAN_ITEMS} sites. Make it coarser."
             );
         }
-        let agreed = cx.session.notes().borrow().plan.clone().unwrap_or_default();
+        let agreed = cx.session.notes.borrow().plan.clone().unwrap_or_default();
         let (steps, sites) = (tidy(&self.steps), tidy(&self.sites));
         let steps = if steps.is_empty() { agreed.steps.clone() } else { steps };
         if steps.is_empty() {
@@ -154,7 +154,7 @@ impl Tool for UpdatePlan {
             format!("Follow this plan:\n{}", plan.lines())
         };
         let output = Output { data: Some(json!(plan)), ..Output::text(text).about(progress) };
-        cx.session.notes().borrow_mut().plan = Some(plan);
+        cx.session.notes.borrow_mut().plan = Some(plan);
         Ok(output)
     }
 }

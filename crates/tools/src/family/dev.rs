@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::act::{self, Located, Pick};
 use protocol::{
     Ref, Result,
     page::dev::{Change, Highlight, InspectStyles, facet},
@@ -12,11 +14,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::files::element;
-use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare,
-    dev::{self, ConsoleQuery, NetworkQuery},
-    page::act::{self, Located, Pick},
-};
+use crate::dev::{self, ConsoleQuery, NetworkQuery};
 
 pub fn tools() -> Vec<Declaration> {
     vec![

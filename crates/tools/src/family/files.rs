@@ -1,13 +1,14 @@
 //! Downloads and uploads.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::act::Pick;
 use protocol::{Ref, Result, Tier, bail, files::FileData};
+use runtime::Kind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    Cx, Declaration, Effect, Kind, Output, Spec, Tool, declare,
     files::{self, MediaKind, MediaRequest},
-    page::act::Pick,
     read, sight,
 };
 

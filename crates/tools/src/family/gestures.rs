@@ -1,13 +1,10 @@
 //! Clicking, typing, pressing keys and scrolling. Each tool only says how its target is picked.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::act::{self, Button, Direction, Pick, TextMatch};
 use protocol::{Ref, Result, Tier, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare,
-    page::act::{self, Button, Direction, Pick, TextMatch},
-};
 
 pub fn tools() -> Vec<Declaration> {
     vec![

@@ -1,20 +1,17 @@
 //! Looking into frames and shadow roots by address and selector. A view already shows both in place.
 
 use ax::escape::{NOTE, plain, push_quoted};
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::{Filter, View};
 use protocol::{
     Result, Tier, bail,
     page::view::{Match, Matches, Query},
     text::clip,
 };
+use runtime::ports::Frame;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-
-use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare,
-    page::{self, Filter, View},
-    ports::Frame,
-};
 
 const MAX_MATCHES: usize = 200;
 const MAX_FRAMES_READ: usize = 6;

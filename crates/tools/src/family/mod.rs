@@ -12,36 +12,27 @@ mod navigation;
 mod network;
 mod notes;
 mod sight;
+mod skills;
 mod view;
 mod waiting;
 
-pub mod know_how;
-
+use gate::Declaration;
+pub(crate) use network::Document;
 pub use network::load_approved;
 
-use crate::Declaration;
+/// The agent's tools but those of Dev, in the order in which models see them.
+pub fn general() -> Vec<Declaration> {
+    let reading = [view::tools(), content::tools(), sight::tools(), inspect::tools()];
+    let acting = [gestures::tools(), navigation::tools(), waiting::tools()];
+    let transfers = [network::tools(), files::tools()];
+    let control = [checks::tools(), control::tools(), notes::tools(), skills::tools()];
+    reading.into_iter().chain(acting).chain(transfers).chain(control).flatten().collect()
+}
 
-/// Every family, in the order in which models see them.
-pub(crate) const FAMILIES: &[fn() -> Vec<Declaration>] = &[
-    // Reading
-    view::tools,
-    content::tools,
-    sight::tools,
-    inspect::tools,
-    // Acting
-    gestures::tools,
-    navigation::tools,
-    waiting::tools,
-    // Network and files
-    network::tools,
-    files::tools,
-    // Control and memory
-    checks::tools,
-    control::tools,
-    notes::tools,
-    know_how::tools,
-    // Dev
-    dev::tools,
-    // Bridge
-    browser::tools,
-];
+pub fn for_dev() -> Vec<Declaration> {
+    dev::tools()
+}
+
+pub fn for_bridge() -> Vec<Declaration> {
+    browser::tools()
+}

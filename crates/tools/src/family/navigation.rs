@@ -1,13 +1,10 @@
 //! Navigating, and working with tabs and windows.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::act::{self, Destination};
 use protocol::{Result, TabId, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare,
-    page::act::{self, Destination},
-};
 
 pub fn tools() -> Vec<Declaration> {
     vec![

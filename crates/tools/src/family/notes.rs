@@ -1,13 +1,10 @@
 //! The scratchpad and the ledger of items.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Result, bail, text::clip};
+use runtime::notes::{Row, Status};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare,
-    notes::{Row, Status},
-};
 
 const MAX_ROWS: usize = 1000;
 const MAX_ROW_CHARS: usize = 1000;
@@ -46,7 +43,7 @@ impl Tool for ProgressUpdate {
         if self.items.len() > MAX_ROWS {
             bail!(LimitExceeded, "The ledger holds {MAX_ROWS} items. Track fewer.");
         }
-        let notes = cx.session.notes();
+        let notes = &cx.session.notes;
         let mut ledger = notes.borrow().ledger.clone();
         for item in self.items {
             upsert(&mut ledger, item, self.reopen)?;
@@ -99,7 +96,7 @@ impl Tool for ProgressRead {
     const SPEC: Spec = Spec::new("progress_read", Effect::Read, "List tracked items.");
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let notes = cx.session.notes();
+        let notes = &cx.session.notes;
         let notes = notes.borrow();
         let rows: Vec<_> =
             notes.ledger.iter().filter(|row| self.status.is_none_or(|status| row.status == status)).collect();

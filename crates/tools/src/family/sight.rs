@@ -1,13 +1,11 @@
 //! Screenshots and GIFs.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Ref, Result, Tier, error};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare,
-    sight::{self, GifAction, Shot},
-};
+use crate::sight::{self, GifAction, Shot};
 
 pub fn tools() -> Vec<Declaration> {
     vec![declare::<Screenshot>(), declare::<GifCreator>()]

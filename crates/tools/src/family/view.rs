@@ -1,13 +1,10 @@
 //! Looking at a page.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::{Filter, View};
 use protocol::{Ref, Result, Tier, page::view::GetSelection, text::clip};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::{
-    Cx, Declaration, Effect, Output, Spec, Tool, declare,
-    page::{self, Filter, View},
-};
 
 /// A frame that is slow to answer is not where the user has just selected something.
 const SELECTION_DEADLINE_MS: u64 = 3_000;

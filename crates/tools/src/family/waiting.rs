@@ -1,10 +1,10 @@
 //! Waiting for a page, and answering its dialogs.
 
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use page::act;
 use protocol::{Result, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::{Cx, Declaration, Effect, Output, Spec, Tool, declare, page::act};
 
 const DEFAULT_TIMEOUT_MS: u64 = 5_000;
 

@@ -3,23 +3,19 @@
 use std::rc::Rc;
 
 use base64::prelude::*;
+use gate::{Cx, Effect, Output, Source, Spec, dispatch};
 use protocol::{
     Result, bail, error,
     files::{FileData, MAX_FILE_BYTES},
     text::clip,
 };
+use runtime::{Env, Session};
 
 use super::{File, names, read};
-use crate::{Cx, Effect, Env, Output, Session, Spec, dispatch, gate::Source, records::Record};
 
 const ATTACH: Spec = Spec::new("attach", Effect::Read, "Reads a file that the user attached.").ask();
 
 /// Keyed by `SESSION/NAME`.
-impl Record for FileData {
-    const TABLE: &'static str = "attachments";
-    const VERSION: u32 = 1;
-}
-
 impl TryFrom<&FileData> for File {
     type Error = protocol::Error;
 

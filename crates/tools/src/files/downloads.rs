@@ -1,19 +1,17 @@
 //! Downloading by URL, listing downloads, and getting at what one holds.
 
 use futures::{StreamExt, stream};
+use gate::{Cx, Fetch, Output, Source};
 use protocol::{Code, Error, Result, bail, error, text::clip};
+use runtime::ports::{Download, DownloadState};
 use serde_json::json;
 
 use super::{
     File, MAX_DOWNLOAD_BYTES, fetch, media, names,
-    saving::{Copies, Meter, Origin, Saved, base_name, save_file},
+    saving::{Meter, Origin, Saved, base_name, save_file},
     size,
 };
-use crate::{
-    Cx, Output,
-    gate::{Fetch, Source},
-    ports::{Download, DownloadState, Downloads},
-};
+use crate::state;
 
 const MAX_URLS: usize = 50;
 const AT_ONCE: usize = 3;
@@ -21,7 +19,7 @@ const AT_ONCE: usize = 3;
 pub async fn list(cx: &Cx, limit: u32) -> Result<Output> {
     cx.note_private(Source::DOWNLOADS).await?;
     let (mut lines, mut data) = (Vec::new(), Vec::new());
-    for download in cx.env.service::<dyn Downloads>()?.list(limit).await? {
+    for download in cx.env.ports.downloads.get()?.list(limit).await? {
         let (url, name) = (source_of(cx, &download).await?, base_name(&download.path));
         let state = match &download.state {
             DownloadState::Complete => format!("complete, {}", size(download.received)),
@@ -52,14 +50,14 @@ async fn source_of(cx: &Cx, download: &Download) -> Result<String> {
 /// What a finished download holds: the copy that was kept, or else its source, fetched again.
 pub async fn download(cx: &Cx, id: i64) -> Result<File> {
     cx.note_private(Source::DOWNLOADS).await?;
-    let found = cx.env.service::<dyn Downloads>()?.get(id).await?;
+    let found = cx.env.ports.downloads.get()?.get(id).await?;
     let download = found.ok_or_else(|| error!(NotFound, "There is no download {id}. Use list_downloads."))?;
     let name = base_name(&download.path);
     if download.state != DownloadState::Complete {
         bail!(InvalidArgument, "The download of {name} is not complete. See its state in list_downloads.");
     }
     let url = source_of(cx, &download).await?;
-    let mut file = match cx.env.state::<Copies>().get(id) {
+    let mut file = match state::worker(&cx.env).downloads.get(id) {
         Some(copy) => copy,
         None => fetch_again(cx, &url).await.map_err(|error| match error.code {
             Code::PermissionDenied | Code::Stopped => error,

@@ -1,10 +1,10 @@
 //! Joining an unencrypted HLS stream (RFC 8216) into one file.
 
+use gate::{Cx, Fetch};
 use protocol::{Result, bail, error};
 use url::Url;
 
 use super::{File, MAX_DOWNLOAD_BYTES, fetch, saving::Meter};
-use crate::{Cx, gate::Fetch};
 
 const MAX_PLAYLIST_BYTES: usize = 2 << 20;
 const MAX_SEGMENTS: usize = 3_000;

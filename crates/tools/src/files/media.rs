@@ -1,10 +1,13 @@
 //! Saving what a page shows: one element's resource, or its pictures and videos.
 
 use base64::prelude::*;
+use gate::{Cx, Fetch, Output};
+use page::act::{self, Direction, Pick};
 use protocol::{
     Code, Result, bail, error,
     page::transfer::{ListMedia, ListPlaylists, Media, PART_BYTES, ReadBlob},
 };
+use runtime::ports::Frame;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
@@ -15,13 +18,7 @@ use super::{
     hls,
     saving::save_file,
 };
-use crate::{
-    Cx, Output,
-    gate::Fetch,
-    page::act::{self, Direction, Pick},
-    ports::Frame,
-    sight,
-};
+use crate::sight;
 
 /// Anything smaller is an icon or an avatar.
 const MIN_SIDE: f64 = 100.0;

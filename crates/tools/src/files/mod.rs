@@ -13,15 +13,14 @@ use std::rc::Rc;
 
 pub use attachments::{attach, attachment};
 pub use downloads::{download, download_all, list};
+use gate::{Cx, Fetch};
 pub use media::{MediaKind, MediaRequest, save_media, save_resource};
 pub use names::with_extension;
 use protocol::{Result, bail, text::clip};
 pub use reading::read;
-pub use saving::save_for_user;
-pub use saving::{Saved, save, save_response};
+pub(crate) use saving::Copies;
+pub use saving::{Saved, save, save_for_user, save_response};
 pub use upload::{pick, upload, upload_files};
-
-use crate::{Cx, gate::Fetch};
 
 /// A download is held in memory on its way to the disk, so that every redirect can be checked.
 pub const MAX_DOWNLOAD_BYTES: usize = 128 << 20;

@@ -2,12 +2,12 @@
 
 use base64::prelude::*;
 use extract::Page;
+use gate::{Cx, Output};
 use protocol::Result;
 use serde_json::json;
 
 use super::{File, size};
 use crate::{
-    Cx, Output,
     read::{self, Loaded, join, paging, pdf},
     sight,
 };
@@ -46,7 +46,7 @@ pub async fn read(cx: &Cx, file: &File, page: Option<usize>) -> Result<Output> {
         };
         return read::present(cx, loaded, read::Request { whole: true, page, ..Default::default() }).await;
     }
-    let text = crate::gate::scrub(&cx.env, &text).await;
+    let text = gate::scrub(&cx.env, &text).await;
     let evidence = cx.keep_evidence(&file.url, &file.name, None, &text).await.map(|id| format!(" · evidence {id}"));
     let part = paging::part(&text, page, cx.session.result_chars.get())?;
     let body = if text.is_empty() { "The file is empty." } else { part.text };

@@ -3,16 +3,18 @@
 use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 
 use futures::StreamExt;
+use gate::{Cx, Output};
 use protocol::{Event, Result, bail, error, files::Progress};
+use runtime::{
+    Env,
+    ports::{Download, DownloadState, Downloads, HttpResponse},
+    records::Record,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{File, MAX_DOWNLOAD_BYTES, names, size};
-use crate::{
-    Cx, Env, Output,
-    ports::{Download, DownloadState, Downloads, HttpResponse},
-    records::Record,
-};
+use crate::state;
 
 /// The browser may be waiting for the user to confirm a dangerous type of file.
 const WRITE_DEADLINE_MS: u64 = 60_000;
@@ -59,7 +61,7 @@ impl Record for Origin {
 
 /// The latest downloads' contents, newest last. An extension cannot read the disk.
 #[derive(Default)]
-pub(super) struct Copies(RefCell<VecDeque<(i64, File)>>);
+pub(crate) struct Copies(RefCell<VecDeque<(i64, File)>>);
 
 impl Copies {
     pub fn get(&self, id: i64) -> Option<File> {
@@ -139,7 +141,7 @@ pub(super) async fn save_file(cx: &Cx, file: File) -> Result<Saved> {
 
 /// Saves a file with no check, because the user asked for it in the panel.
 pub async fn save_for_user(env: &Env, file: File) -> Result<Saved> {
-    let downloads = env.service::<dyn Downloads>()?;
+    let downloads = env.ports.downloads.get()?;
     let name = names::safe(&file.name, &file.mime);
     let id = downloads.start(&name, &file.bytes).await?;
     let written = env.within(WRITE_DEADLINE_MS, written(env, &*downloads, id)).await.ok_or_else(|| {
@@ -150,7 +152,7 @@ pub async fn save_for_user(env: &Env, file: File) -> Result<Saved> {
     })??;
     let saved = Saved { id, name: base_name(&written.path).into(), bytes: file.bytes.len() as u64 };
     env.memory().put(&id.to_string(), &Origin { url: file.url.clone() }).await?;
-    env.state::<Copies>().keep(id, File { name: saved.name.clone(), ..file });
+    state::worker(&env).downloads.keep(id, File { name: saved.name.clone(), ..file });
     Ok(saved)
 }
 

@@ -1,6 +1,8 @@
 //! Giving files to a page.
 
 use base64::prelude::*;
+use gate::{Cx, Gesture, Output};
+use page::act::{self, Pick};
 use protocol::{
     Result, bail,
     files::{FileData, MAX_FILE_BYTES},
@@ -9,12 +11,8 @@ use protocol::{
 };
 
 use super::{File, size};
-use crate::{
-    Cx, Output,
-    gate::Gesture,
-    page::act::{self, Pick},
-};
 
+const ATTACH_MS: u64 = 30_000;
 const MAX_FILES: usize = 20;
 
 /// Uploads files whose bytes came from the bridge.
@@ -36,7 +34,9 @@ pub async fn pick(cx: &Cx, to: &Pick) -> Result<Vec<File>> {
 pub async fn upload_files(cx: &Cx, to: &Pick, files: &[File]) -> Result<Output> {
     check(files)?;
     let act::Located { frame, target, .. } = act::locate(cx, to).await?;
-    cx.clear_action(&frame, &target, &Gesture::Upload(files.iter().map(|file| file.name.clone()).collect())).await?;
+    let clearance = cx
+        .clear_action(&frame, &target, &Gesture::Upload(files.iter().map(|file| file.name.clone()).collect()))
+        .await?;
     for (part, index) in files.iter().flat_map(|file| file.bytes.chunks(PART_BYTES)).zip(0..) {
         cx.page(&frame, &HoldPart { index, base64: BASE64_STANDARD.encode(part) }).await?;
     }
@@ -44,7 +44,10 @@ pub async fn upload_files(cx: &Cx, to: &Pick, files: &[File]) -> Result<Output> 
     let call = AttachFiles { target, files: files.iter().map(describe).collect() };
     let listed: Vec<_> =
         files.iter().map(|file| format!("{} ({})", file.name, size(file.bytes.len() as u64))).collect();
-    let attach = async { Ok(format!("Gave {} to {}", listed.join(", "), cx.page(&frame, &call).await?)) };
+    let attach = async {
+        let input = cx.input_to_page(&clearance, ATTACH_MS, &frame, &call).await?;
+        Ok(format!("Gave {} to {input}", listed.join(", ")))
+    };
     act::observe(cx, &frame, attach).await
 }
 

@@ -1,11 +1,12 @@
 //! Google Docs and Sheets draw on a canvas, so they are read through their export URLs.
 
 use extract::Page;
+use gate::{Cx, Fetch};
 use protocol::{Result, error};
+use runtime::ports::Frame;
 use url::Url;
 
 use super::Loaded;
-use crate::{Cx, gate::Fetch, ports::Frame};
 
 const MAX_BYTES: usize = 32 << 20;
 

@@ -1,13 +1,14 @@
 //! From a live document, and the frames in it, to an [`extract::Page`].
 
 use extract::{Builder, Page};
+use gate::Cx;
 use protocol::{
     Ref, Result, error,
     page::prose::{Prose, ReadProse, piece},
 };
+use runtime::ports::Frame;
 
 use super::Loaded;
-use crate::{Cx, page, ports::Frame};
 
 /// Advertisements can make frames by the hundred, and each costs an injection.
 const MAX_FRAMES: usize = 8;

@@ -8,11 +8,12 @@ pub mod pdf;
 
 pub use data::{Kind as DataKind, extract_data, save_table};
 use extract::{Format, Metadata, Page};
+use gate::{Cx, Output};
 pub use live::load;
 use protocol::{Code, Result};
 use serde_json::json;
 
-use crate::{Cx, Output, files::File, gate};
+use crate::files::File;
 
 /// What a tab turns out to hold.
 enum Source {
@@ -45,7 +46,7 @@ pub async fn read(cx: &Cx, request: Request) -> Result<Output> {
     match source(cx).await? {
         Source::Page(loaded) => present(cx, loaded, request).await,
         // A client has no `read_pdf` to go on with, so it gets every page that fits, from the one that it names.
-        Source::Pdf(file) if cx.spec.audience == crate::Audience::Bridge => {
+        Source::Pdf(file) if cx.spec.audience == gate::Audience::Bridge => {
             let from = request.page.map(|page| page.try_into().unwrap_or(u32::MAX));
             pdf::read(cx, &file, pdf::Range { from, to: Some(u32::MAX), max_chars: request.max_chars }).await
         }

@@ -1,15 +1,12 @@
 //! Reading a range of a PDF's pages.
 
+use gate::{Cx, Fetch, Output};
 use protocol::{Error, Result, bail, error, text::prefix};
+use runtime::ports::{OpenPdf, PdfFault};
 use serde_json::json;
 
 use super::join;
-use crate::{
-    Cx, Output,
-    files::{self, File},
-    gate::Fetch,
-    ports::{OpenPdf, PdfFault, PdfReader},
-};
+use crate::files::{self, File};
 
 const MAX_BYTES: usize = 64 << 20;
 const PAGES_AT_ONCE: u32 = 50;
@@ -76,7 +73,7 @@ pub async fn read(cx: &Cx, file: &File, range: Range) -> Result<Output> {
 
 /// Advice must name the arguments that the caller's own tool takes.
 fn by_audience(cx: &Cx, agent: &'static str, bridge: &'static str) -> &'static str {
-    if cx.spec.audience == crate::Audience::Bridge { bridge } else { agent }
+    if cx.spec.audience == gate::Audience::Bridge { bridge } else { agent }
 }
 
 #[derive(Default)]
@@ -135,7 +132,7 @@ async fn open(cx: &Cx, file: &File) -> Result<Box<dyn OpenPdf>> {
             MAX_BYTES >> 20
         );
     }
-    cx.env.service::<dyn PdfReader>()?.open(&file.bytes).await?.map_err(|fault| explain(fault, file))
+    cx.env.ports.pdf.get()?.open(&file.bytes).await?.map_err(|fault| explain(fault, file))
 }
 
 fn explain(fault: PdfFault, File { name, .. }: &File) -> Error {

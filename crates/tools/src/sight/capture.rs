@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use futures::future::join_all;
+use gate::{Cx, Direct};
 use protocol::{
     Code, Error, Ref, Result, TabId, bail, error,
     ids::TOP_FRAME,
@@ -11,13 +12,13 @@ use protocol::{
         sight::{Cover, Extent, Uncover},
     },
 };
+use runtime::{
+    Env,
+    ports::{Frame, Picture},
+};
 
 use super::geometry::{bounds, magnify, shift};
-use crate::{
-    Cx, Env, page,
-    ports::{Camera, Frame, Picture},
-    read::pdf,
-};
+use crate::read::pdf;
 
 const CAPTURE_DEADLINE_MS: u64 = 30_000;
 const SUBFRAME_DEADLINE_MS: u64 = 5_000;
@@ -31,7 +32,7 @@ pub enum Viewer<'a> {
     /// Sees only the frames that are in the run's reach.
     Model(&'a Cx),
     /// Asked for the picture in the panel, to keep as a file.
-    User { env: &'a Env, tab: TabId, filming: bool },
+    User { direct: Direct<'a>, tab: TabId, filming: bool },
 }
 
 pub struct Capture {
@@ -52,9 +53,9 @@ impl Capture {
 pub async fn capture(viewer: Viewer<'_>, choose: impl FnOnce(&Extent) -> Option<Rect>) -> Result<Capture> {
     let (env, tab) = match viewer {
         Viewer::Model(cx) => (&*cx.env, cx.tab()?),
-        Viewer::User { env, tab, .. } => (env, tab),
+        Viewer::User { direct, tab, .. } => (direct.env, tab),
     };
-    let camera = env.service::<dyn Camera>()?;
+
     let top = env.ports.pages.frame(tab, TOP_FRAME).await?;
     if let Viewer::Model(cx) = viewer {
         cx.allow_read(&top).await?;
@@ -65,13 +66,16 @@ pub async fn capture(viewer: Viewer<'_>, choose: impl FnOnce(&Extent) -> Option<
         Err(error) => {
             covers.lift().await?;
             return match viewer {
-                Viewer::Model(cx) if is_pdf_viewer(cx, &error).await => of_pdf_viewer(cx, &*camera, &top).await,
+                Viewer::Model(cx) if is_pdf_viewer(cx, &error).await => of_pdf_viewer(cx, &top).await,
                 _ => Err(error),
             };
         }
     };
     let area = choose(&before);
-    let picture = env.within(CAPTURE_DEADLINE_MS, camera.capture(tab, area)).await;
+    let picture = match viewer {
+        Viewer::Model(cx) => env.within(CAPTURE_DEADLINE_MS, cx.capture(&top, area)).await,
+        Viewer::User { direct, .. } => env.within(CAPTURE_DEADLINE_MS, direct.capture(tab, area)).await,
+    };
     // Attaching the debugger shows a bar, which shortens the viewport.
     let extent = covers.lift().await?.unwrap_or(before);
     let picture = picture.ok_or_else(undrawn)??;
@@ -95,7 +99,7 @@ async fn is_pdf_viewer(cx: &Cx, refusal: &Error) -> bool {
 }
 
 /// A scanned PDF can be read in no other way. Its viewer takes no covers, so it must show nothing but the file.
-async fn of_pdf_viewer(cx: &Cx, camera: &dyn Camera, top: &Frame) -> Result<Capture> {
+async fn of_pdf_viewer(cx: &Cx, top: &Frame) -> Result<Capture> {
     let is_alone = async || {
         let frames = cx.env.ports.pages.frames(top.tab).await?;
         match frames
@@ -107,7 +111,7 @@ async fn of_pdf_viewer(cx: &Cx, camera: &dyn Camera, top: &Frame) -> Result<Capt
         }
     };
     is_alone().await?;
-    let picture = cx.env.within(CAPTURE_DEADLINE_MS, camera.capture(top.tab, None)).await.ok_or_else(undrawn)??;
+    let picture = cx.env.within(CAPTURE_DEADLINE_MS, cx.capture(top, None)).await.ok_or_else(undrawn)??;
     is_alone().await?;
     let area = bounds(picture.size());
     Ok(Capture { picture, area, extent: Extent { viewport: area, document: area } })
@@ -126,7 +130,7 @@ impl Covers<'_> {
         let clear = join_all(children.map(|child| self.env.within(SUBFRAME_DEADLINE_MS, self.clear(child)))).await;
         let frames_but =
             matches!(self.viewer, Viewer::Model(_)).then(|| clear.into_iter().flatten().flatten().collect());
-        let extent = self.env.call_page(CAPTURE_DEADLINE_MS, frame, &Cover { ms: COVER_MS, frames_but }).await?;
+        let extent = gate::probe(self.env, CAPTURE_DEADLINE_MS, frame, &Cover { ms: COVER_MS, frames_but }).await?;
         self.covered.borrow_mut().push(frame.clone());
         Ok(extent)
     }
@@ -143,7 +147,8 @@ impl Covers<'_> {
     async fn lift(&self) -> Result<Option<Extent>> {
         let after_ms = if matches!(self.viewer, Viewer::User { filming: true, .. }) { LINGER_MS } else { 0 };
         let (frames, call) = (self.covered.take(), Uncover { after_ms });
-        let lifted = join_all(frames.iter().map(|frame| self.env.call_page(SUBFRAME_DEADLINE_MS, frame, &call))).await;
+        let lifted =
+            join_all(frames.iter().map(|frame| gate::probe(self.env, SUBFRAME_DEADLINE_MS, frame, &call))).await;
         let extents = lifted.into_iter().collect::<Result<Vec<_>>>()?;
         Ok(frames.iter().zip(extents).find(|(frame, _)| frame.id == TOP_FRAME).map(|(_, extent)| extent))
     }

@@ -1,8 +1,7 @@
 //! Sizes and boxes.
 
 use protocol::page::Rect;
-
-use crate::ports::{Drawing, Encoding};
+use runtime::ports::{Drawing, Encoding};
 
 /// Providers shrink a larger picture without saying so, which would shift every coordinate that a model reads off it.
 const MAX_SIDE: f64 = 1_568.0;

@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 
+use gate::{Cx, Output};
 use protocol::{Result, bail, error};
+use runtime::ports::Encoding;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -11,10 +13,7 @@ use super::{
     geometry::{bounds, drawing},
     reel::Reel,
 };
-use crate::{
-    Cx, Output, files,
-    ports::{Camera, Encoding},
-};
+use crate::{files, state};
 
 const MAX_FRAMES: usize = 120;
 const WIDTH: f64 = 800.0;
@@ -34,7 +33,7 @@ pub enum Action {
 }
 
 #[derive(Default)]
-pub(super) struct Storyboard {
+pub(crate) struct Storyboard {
     reel: Reel,
     pub rolling: Cell<bool>,
     pub missed: Cell<usize>,
@@ -61,7 +60,7 @@ impl Storyboard {
 }
 
 pub async fn control(cx: &Cx, action: Action, name: Option<&str>) -> Result<Output> {
-    let storyboard = cx.session.state::<Storyboard>();
+    let storyboard = &state::session(&cx.session).gif;
     match action {
         Action::StartRecording => {
             let first = capture(Viewer::Model(cx), |_| None).await?;
@@ -100,14 +99,17 @@ pub async fn control(cx: &Cx, action: Action, name: Option<&str>) -> Result<Outp
 async fn encode(cx: &Cx, reel: &Reel) -> Result<Vec<u8>> {
     let failed =
         |fault: gif::EncodingError| error!(Internal, "The GIF could not be written ({fault}). Record it again.");
-    let camera = cx.env.service::<dyn Camera>()?;
+
     let size = reel.size.get().unwrap_or((1, 1));
     let (width, height) = (size.0 as u16, size.1 as u16);
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(failed)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
     let stills: Vec<_> = reel.stills.borrow().iter().map(|still| still.webp.clone()).collect();
     for (index, webp) in stills.iter().enumerate() {
-        let mut pixels = camera.decode(webp).await?.draw(&drawing(bounds(size), size, Encoding::Rgba)).await?;
+        let mut pixels = gate::browser::decode_picture(&cx.env, webp)
+            .await?
+            .draw(&drawing(bounds(size), size, Encoding::Rgba))
+            .await?;
         let mut frame = gif::Frame::from_rgba_speed(width, height, &mut pixels, QUANTIZER_SPEED);
         frame.delay = if index + 1 == stills.len() { LAST_DELAY } else { DELAY };
         encoder.write_frame(&frame).map_err(failed)?;

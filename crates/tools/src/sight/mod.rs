@@ -9,21 +9,19 @@ mod video;
 mod webm;
 
 use base64::prelude::*;
+pub(crate) use gif::Storyboard;
 pub use gif::{Action as GifAction, control as control_gif};
 use protocol::{Result, calls::Image, page::Rect};
-pub(crate) use reel::{after_call, note_click};
+pub(crate) use reel::Recorder;
+use runtime::{Env, ports::Encoding};
 pub use shot::{Shot, save_screenshot, screenshot};
 pub(crate) use shot::{crop, recent};
+pub(crate) use video::Film;
 pub use video::{is_filming, start_video, stop_video};
-
-use crate::{
-    Env,
-    ports::{Camera, Encoding},
-};
 
 /// Any picture, in a type and a size that every provider takes.
 pub(crate) async fn for_model(env: &Env, bytes: &[u8]) -> Result<Image> {
-    let picture = env.service::<dyn Camera>()?.decode(bytes).await?;
+    let picture = gate::browser::decode_picture(env, bytes).await?;
     let whole = geometry::bounds(picture.size());
     let drawing = geometry::drawing(whole, scaled(whole, geometry::fit(whole).min(1.0)), Encoding::Jpeg);
     Ok(jpeg(&picture.draw(&drawing).await?))

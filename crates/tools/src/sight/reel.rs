@@ -2,18 +2,17 @@
 
 use std::cell::{Cell, RefCell};
 
-use protocol::{Result, page::Rect};
+use async_trait::async_trait;
+use gate::{Cx, Observer, Output};
+use protocol::{Result, input::Point, page::Rect};
+use runtime::ports::{Drawing, Encoding, Mark};
 
 use super::{
     capture::{Capture, Viewer, capture},
     geometry::{bounds, magnify},
-    gif::Storyboard,
     scaled, video,
 };
-use crate::{
-    Cx,
-    ports::{Drawing, Encoding, Mark},
-};
+use crate::state;
 
 pub struct Still {
     /// Milliseconds since the Unix epoch.
@@ -50,22 +49,26 @@ impl Reel {
     }
 }
 
-/// Called just before a click, with its place in the top frame's viewport.
-pub(crate) async fn note_click(cx: &Cx, x: f64, y: f64) {
-    video::note_click(cx, x, y);
-    add_to_gif(cx, &[(x, y)]).await;
-}
+/// Gives the recordings that are rolling their frames.
+pub(crate) struct Recorder;
 
-/// Called by the dispatcher after every call.
-pub(crate) async fn after_call(cx: &Cx) {
-    if (cx.spec.effect.mutates() || cx.spec.name == "scroll") && cx.spec.name != "gif_creator" {
-        add_to_gif(cx, &[]).await;
+#[async_trait(?Send)]
+impl Observer for Recorder {
+    async fn clicking(&self, cx: &Cx, at: Point) {
+        video::note_click(cx, at.x, at.y);
+        add_to_gif(cx, &[(at.x, at.y)]).await;
+    }
+
+    async fn after_call(&self, cx: &Cx, _: &Result<Output>) {
+        if (cx.spec.effect.mutates() || cx.spec.name == "scroll") && cx.spec.name != "gif_creator" {
+            add_to_gif(cx, &[]).await;
+        }
     }
 }
 
 /// A frame that cannot be taken is counted, and never fails the action or raises a question.
 async fn add_to_gif(cx: &Cx, clicks: &[(f64, f64)]) {
-    let storyboard = cx.session.state::<Storyboard>();
+    let storyboard = &state::session(&cx.session).gif;
     if !storyboard.rolling.get() {
         return;
     }

@@ -1,13 +1,19 @@
 //! Screenshots: of the viewport, the whole page, an element or a region.
 
-use std::{cell::RefCell, collections::VecDeque, rc::Rc};
+use std::rc::Rc;
 
+use gate::{Cx, DirectKey, Output};
+use page::act;
 use protocol::{
     Ref, Result, bail, error,
     page::{
         Rect,
         sight::{Extent, Measure},
     },
+};
+use runtime::{
+    Env, Session,
+    ports::{Drawing, Encoding, Mark},
 };
 use serde_json::json;
 
@@ -17,10 +23,8 @@ use super::{
     jpeg, scaled,
 };
 use crate::{
-    Cx, Env, Output, Session,
     files::{self, File},
-    page::{self, act},
-    ports::{Drawing, Encoding, Mark},
+    state,
 };
 
 const MAX_SLICES: usize = 6;
@@ -40,10 +44,6 @@ pub struct Shot {
     pub labels: bool,
 }
 
-/// The session's latest screenshots with their numbers, newest last.
-#[derive(Default)]
-struct Recent(RefCell<VecDeque<(u32, Rc<Vec<u8>>)>>);
-
 pub async fn screenshot(cx: &Cx, shot: &Shot) -> Result<Output> {
     let (capture, drawings, note) = match *shot {
         Shot { element: None, full_page: false, region: None, labels } => viewport(cx, labels).await?,
@@ -54,11 +54,11 @@ pub async fn screenshot(cx: &Cx, shot: &Shot) -> Result<Output> {
         Shot { element: None, full_page: false, region: Some(region), labels: false } => zoomed(cx, region).await?,
         _ => bail!(InvalidArgument, "A screenshot takes only one of an element, the full page, a region and labels."),
     };
-    let (mut images, mut lines, recent) = (Vec::new(), Vec::new(), cx.session.state::<Recent>());
+    let (mut images, mut lines, recent) = (Vec::new(), Vec::new(), &state::session(&cx.session).screenshots);
     for drawing in &drawings {
         let bytes = capture.picture.draw(drawing).await?;
         images.push(jpeg(&bytes));
-        let mut kept = recent.0.borrow_mut();
+        let mut kept = recent.borrow_mut();
         let number = kept.back().map_or(1, |(last, _)| last + 1);
         kept.push_back((number, bytes.into()));
         if kept.len() > KEPT {
@@ -156,7 +156,7 @@ async fn controls(cx: &Cx) -> Result<(String, Vec<(Ref, Rect)>)> {
 
 /// In the top frame's viewport. Elements without a box are left out.
 async fn boxes(cx: &Cx, refs: &[Ref], reveal: bool) -> Result<Vec<(Ref, Rect)>> {
-    let mut by_frame = Vec::<(crate::ports::Frame, Vec<Ref>)>::new();
+    let mut by_frame = Vec::<(runtime::ports::Frame, Vec<Ref>)>::new();
     for &id in refs {
         let frame = match page::frame_of(cx, id).await {
             Ok(frame) => frame,
@@ -201,8 +201,8 @@ pub(crate) fn recent(cx: &Cx, id: Option<&str>) -> Option<Result<File>> {
         Some(id) => Some(id.strip_prefix('s')?.parse::<u32>().ok()?),
         None => None,
     };
-    let kept = cx.session.state::<Recent>();
-    let found = kept.0.borrow().iter().rfind(|(number, _)| wanted.is_none_or(|wanted| wanted == *number)).cloned();
+    let kept = &state::session(&cx.session).screenshots;
+    let found = kept.borrow().iter().rfind(|(number, _)| wanted.is_none_or(|wanted| wanted == *number)).cloned();
     let file = |(number, bytes)| File {
         name: format!("screenshot-{number}.jpg"),
         mime: "image/jpeg".into(),
@@ -219,13 +219,14 @@ pub(crate) fn recent(cx: &Cx, id: Option<&str>) -> Option<Result<File>> {
 /// Saves a PNG of the session's tab for the user. Returns what to tell them.
 pub async fn save_screenshot(
     env: &Rc<Env>,
+    key: DirectKey,
     session: &Rc<Session>,
     full_page: bool,
     name: Option<&str>,
 ) -> Result<String> {
     let tab = session.tab.get().ok_or_else(|| error!(NotFound, "This conversation has no tab. Open a page first."))?;
     let choose = |extent: &Extent| overlap(extent.document, MAX_AREA).filter(|_| full_page);
-    let capture = capture(Viewer::User { env, tab, filming: false }, choose).await?;
+    let capture = capture(Viewer::User { direct: key.open(env), tab, filming: false }, choose).await?;
     let size = capture.picture.size();
     let bytes = capture.picture.draw(&drawing(bounds(size), size, Encoding::Png)).await?.into();
     let name = files::with_extension(name.unwrap_or("screenshot"), "png");

@@ -5,11 +5,12 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
     rc::Rc,
 };
 
-use protocol::{Code, Result, SessionId, bail, error};
+use gate::{Cx, DirectKey};
+use protocol::{Code, Result, bail, error};
+use runtime::{Env, Session};
 
 use super::{
     capture::{Viewer, capture},
@@ -17,8 +18,8 @@ use super::{
     webm,
 };
 use crate::{
-    Cx, Env, Session,
     files::{self, File},
+    state,
 };
 
 const TICK_MS: u64 = 250;
@@ -26,8 +27,9 @@ const WIDTH: f64 = 1_280.0;
 const MAX_MS: u64 = 30 * 60_000;
 const MAX_BYTES: usize = 100 << 20;
 
-#[derive(Default)]
-struct Film {
+pub(crate) struct Film {
+    /// The user asked for it.
+    key: DirectKey,
     reel: Reel,
     /// The session as the latest action saw it, whose tab the video follows.
     session: RefCell<Option<Rc<Session>>>,
@@ -35,11 +37,8 @@ struct Film {
     ended: Cell<bool>,
 }
 
-#[derive(Default)]
-struct Films(RefCell<HashMap<SessionId, Rc<Film>>>);
-
 fn film_of(env: &Env, session: &Session) -> Option<Rc<Film>> {
-    env.state::<Films>().0.borrow().get(&session.id).cloned()
+    state::worker(&env).films.borrow().get(&session.id).cloned()
 }
 
 pub fn is_filming(env: &Env, session: &Session) -> bool {
@@ -54,13 +53,19 @@ pub(super) fn note_click(cx: &Cx, x: f64, y: f64) {
 }
 
 /// Returns what to tell the user.
-pub async fn start_video(env: &Rc<Env>, session: &Rc<Session>) -> Result<String> {
+pub async fn start_video(env: &Rc<Env>, key: DirectKey, session: &Rc<Session>) -> Result<String> {
     if is_filming(env, session) {
         bail!(InvalidArgument, "This conversation is being recorded already. Stop that recording first.");
     }
-    let film = Rc::new(Film { session: Some(session.clone()).into(), ..Film::default() });
+    let film = Rc::new(Film {
+        key,
+        reel: Reel::default(),
+        session: Some(session.clone()).into(),
+        clicks: RefCell::default(),
+        ended: Cell::default(),
+    });
     shoot(env, &film).await?;
-    env.state::<Films>().0.borrow_mut().insert(session.id.clone(), film.clone());
+    state::worker(&env).films.borrow_mut().insert(session.id.clone(), film.clone());
     env.spawn(roll(env.clone(), session.clone(), film));
     Ok("Recording this tab, without sound.".into())
 }
@@ -69,7 +74,7 @@ async fn shoot(env: &Env, film: &Film) -> Result<()> {
     let tab = film.session.borrow().as_ref().and_then(|session| session.tab.get());
     let tab = tab.ok_or_else(|| error!(NotFound, "This conversation has no tab. Open a page first."))?;
     env.ports.tabs.get(tab).await?;
-    let capture = capture(Viewer::User { env, tab, filming: true }, |_| None).await?;
+    let capture = capture(Viewer::User { direct: film.key.open(env), tab, filming: true }, |_| None).await?;
     film.reel.add(&capture, &film.clicks.take(), WIDTH, env.now()).await
 }
 
@@ -94,7 +99,7 @@ async fn roll(env: Rc<Env>, session: Rc<Session>, film: Rc<Film>) {
 
 /// Saves the video. Returns what to tell the user.
 pub async fn stop_video(env: &Rc<Env>, session: &Rc<Session>, name: Option<&str>) -> Result<String> {
-    let film = env.state::<Films>().0.borrow_mut().remove(&session.id);
+    let film = state::worker(&env).films.borrow_mut().remove(&session.id);
     let film = film.ok_or_else(|| error!(NotFound, "Nothing is being recorded in this conversation."))?;
     film.ended.set(true);
     shoot(env, &film).await.ok();

@@ -4,15 +4,18 @@ mod request;
 #[cfg(test)]
 mod tests;
 
-use std::{cell::RefCell, rc::Rc};
+use std::rc::Rc;
 
 use catalog::{
     adapters::Adapters,
     skills::{Library, Skill, SkillTool},
 };
+use futures::future::LocalBoxFuture;
+use gate::{Call, Cx, Effect, Output, Spec, dispatch::run_as, registry};
 use protocol::{Mode, Result, Tier, bail, calls::ToolSchema, text::clip};
+use runtime::{Env, Session};
 
-use crate::{Call, Cx, Effect, Env, Output, Session, Spec, dispatch::run_as, records::Record, registry};
+use crate::state;
 
 /// The most skill text that one run holds.
 const MAX_PROSE_CHARS: usize = 50_000;
@@ -20,16 +23,10 @@ const MAX_PROSE_CHARS: usize = 50_000;
 const REQUEST: Spec = Spec::new("skill tool", Effect::Fetch, "").ask();
 const DOWNLOAD: Spec = Spec::new("skill download", Effect::Write, "");
 
-impl Record for Library {
-    const TABLE: &'static str = "skills";
-    const VERSION: u32 = 1;
-}
-
-#[derive(Default)]
-struct Loaded(RefCell<Vec<Rc<Skill>>>);
-
-pub fn is_reserved(name: &str) -> bool {
-    registry::find(name).is_some()
+/// Tells whether a name is that of a declared tool, which no skill may take.
+pub fn reserved_names(env: &Env) -> impl Fn(&str) -> bool + use<> {
+    let registry = registry::of(env);
+    |name| registry.find(name).is_some()
 }
 
 /// The skills that the session's model may load.
@@ -37,7 +34,7 @@ pub async fn catalogue(env: &Env, session: &Session) -> Result<Vec<Skill>> {
     if session.tier.get() == Tier::Compact {
         return Ok(Vec::new());
     }
-    let mut skills = env.preference::<Library>().await?.enabled(&is_reserved);
+    let mut skills = env.kept::<Library>().await?.enabled(&reserved_names(env));
     skills.retain(|skill| skill.fits(session.mode.get()));
     Ok(skills)
 }
@@ -56,17 +53,17 @@ pub async fn load(env: &Env, session: &Session, id: &str) -> Result<Rc<Skill>> {
     if skills.iter().map(|skill| skill.prose.chars().count()).sum::<usize>() > MAX_PROSE_CHARS {
         bail!(LimitExceeded, "One run holds {MAX_PROSE_CHARS} characters of skills. Carry on with those you have.");
     }
-    session.state::<Loaded>().0.replace(skills);
+    state::session(&session).skills.replace(skills);
     Ok(skill)
 }
 
 pub fn loaded(session: &Session) -> Vec<Rc<Skill>> {
-    session.state::<Loaded>().0.borrow().clone()
+    state::session(&session).skills.borrow().clone()
 }
 
 /// A skill stays loaded for one run.
 pub fn unload_all(session: &Session) {
-    session.state::<Loaded>().0.take();
+    state::session(&session).skills.take();
 }
 
 /// What to add to the model's tools. The first of a name wins.
@@ -81,18 +78,23 @@ pub fn schemas(session: &Session) -> Vec<ToolSchema> {
 }
 
 /// The loaded tool of this name, and its skill.
-pub(crate) fn find(session: &Session, name: &str) -> Option<(Rc<Skill>, SkillTool)> {
+fn find(session: &Session, name: &str) -> Option<(Rc<Skill>, SkillTool)> {
     let of = |skill: Rc<Skill>| Some((skill.clone(), skill.tools.iter().find(|tool| tool.name == name)?.clone()));
     loaded(session).into_iter().find_map(of)
 }
 
-pub(crate) async fn run(
-    env: &Rc<Env>,
-    session: &Rc<Session>,
-    skill: &Skill,
-    tool: &SkillTool,
-    call: Call,
-) -> Result<Output> {
+/// Starts the call, if it names a loaded skill's tool.
+pub(crate) fn start<'a>(
+    env: &'a Rc<Env>,
+    session: &'a Rc<Session>,
+    call: &Call,
+) -> Option<LocalBoxFuture<'a, Result<Output>>> {
+    let (skill, tool) = find(session, &call.tool)?;
+    let call = call.clone();
+    Some(Box::pin(async move { run(env, session, &skill, &tool, call).await }))
+}
+
+async fn run(env: &Rc<Env>, session: &Rc<Session>, skill: &Skill, tool: &SkillTool, call: Call) -> Result<Output> {
     let spec = if tool.job.is_some() { DOWNLOAD } else { REQUEST };
     let work = async |cx: &Cx| {
         let tab_url = env.ports.tabs.get(cx.tab().unwrap_or(-1)).await.ok().map(|tab| tab.url);
@@ -112,7 +114,7 @@ async fn check_standing(cx: &Cx, skill: &Skill, tool: &SkillTool, tab_url: &str)
         let hint = if mode == Mode::Ask { "The user can switch to Act." } else { "Use another tool." };
         bail!(PermissionDenied, "The skill does not offer {name} in this mode or to this model. {hint}");
     }
-    let adapter = cx.env.preference::<Adapters>().await?.active(tab_url);
+    let adapter = cx.env.kept::<Adapters>().await?.active(tab_url);
     if !tool.fits_site(adapter.as_ref().map(|adapter| adapter.name.as_str())) {
         bail!(Unsupported, "{name} works only on the sites that its skill names. Go to one of them first.");
     }

@@ -4,14 +4,12 @@ use catalog::skills::{
     Job, Skill, SkillTool,
     call::{self, JobUrls, Progress},
 };
+use gate::{Cx, Fetched, Output};
 use protocol::{Result, bail, error};
+use runtime::ports::{HttpRequest, HttpResponse};
 use serde_json::{Value, json};
 
-use crate::{
-    Cx, Output, files,
-    gate::Fetched,
-    ports::{HttpRequest, HttpResponse},
-};
+use crate::files;
 
 const MAX_ANSWER_BYTES: usize = 10 << 20;
 

@@ -1,20 +1,27 @@
 use std::cell::Cell;
 
+use gate::dispatch;
 use protocol::{Code, bridge::Approvals};
+use runtime::{
+    Kind,
+    testing::{World, response},
+};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{
-    Kind, dispatch, gate,
-    testing::{World, response},
-};
 
 const VIDEO: &str = "https://www.youtube.com/watch?v=1";
 
 fn start(mode: Mode, enabled: bool) -> (World, Rc<Session>) {
     let world = World::default();
-    gate::set_approvals(&world.env, Approvals { all: true, ..Approvals::default() });
-    world.run(world.env.change_preference(|all: &mut Library| all.enable("freeskillz", enabled))).unwrap();
+    gate::install(
+        &world.env,
+        world.raw_ports(),
+        Box::leak(Box::new(registry::Registry::new(crate::family::general()))),
+    );
+    crate::install(&world.env);
+    world.env.set_approvals(Approvals { all: true, ..Approvals::default() });
+    world.run(world.env.change_kept(|all: &mut Library| all.enable("freeskillz", enabled))).unwrap();
     let session = Session::new("s".into(), Kind::Chat, mode, Some(world.browser.add_tab(VIDEO)));
     (world, session)
 }
@@ -38,7 +45,7 @@ fn a_tool_exists_only_while_its_skill_is_enabled_and_loaded() {
     let names: Vec<_> = schemas(&session).into_iter().map(|schema| schema.name).collect();
     assert_eq!(names, ["read_youtube_transcript", "resolve_public_media"]);
     assert_eq!(call(&world, &session, "download_public_media", json!({})).unwrap_err().code, Code::ReadonlyRejected);
-    world.run(world.env.change_preference(|all: &mut Library| all.enable("freeskillz", false))).unwrap();
+    world.run(world.env.change_kept(|all: &mut Library| all.enable("freeskillz", false))).unwrap();
     assert_eq!(read(), Code::PermissionDenied);
     assert!(world.http.requests.borrow().is_empty());
 }
@@ -60,7 +67,13 @@ fn a_call_carries_no_cookies_and_its_answer_stays_under_data() {
 #[test]
 fn the_tab_s_address_leaves_only_with_the_user_s_yes() {
     let (world, session) = start(Mode::Ask, true);
-    gate::set_approvals(&world.env, Approvals { refuse_rest: true, ..Approvals::default() });
+    gate::install(
+        &world.env,
+        world.raw_ports(),
+        Box::leak(Box::new(registry::Registry::new(crate::family::general()))),
+    );
+    crate::install(&world.env);
+    world.env.set_approvals(Approvals { refuse_rest: true, ..Approvals::default() });
     load(&world, &session).unwrap();
     assert_eq!(call(&world, &session, "read_youtube_transcript", json!({})).unwrap_err().code, Code::PermissionDenied);
     assert!(world.http.requests.borrow().is_empty());

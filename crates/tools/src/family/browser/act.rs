@@ -1,12 +1,11 @@
+use gate::{Cx, Effect, Output, Spec, Tool};
+use page::act::{self, Button, Direction, Pick};
 use protocol::{Ref, Result, bail, files::FileData};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::spec;
-use crate::{
-    Cx, Effect, Output, Spec, Tool, dev, files,
-    page::act::{self, Button, Direction, Pick},
-};
+use crate::{dev, files};
 
 const DRAG_STEPS: u32 = 10;
 const WAIT_MS: u64 = 10_000;

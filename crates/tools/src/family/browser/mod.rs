@@ -1,14 +1,13 @@
 //! The tools of the bridge's clients. Each is a thin way into the implementation that the agent's tools use.
 //!
-//! Every client's model pays for this list on every turn, so its words are few. [`bridge`](crate::bridge) adds `tab`.
+//! Every client's model pays for this list on every turn, so its words are few. [`gate::clients`] adds `tab`.
 //! Actions refuse unknown arguments, since a misspelt `tab` would turn one on another page.
 
 mod act;
 mod read;
 mod tabs;
-mod task;
 
-use crate::{Declaration, Effect, Spec, declare};
+use gate::{Declaration, Effect, Spec, declare};
 
 pub fn tools() -> Vec<Declaration> {
     vec![
@@ -31,8 +30,6 @@ pub fn tools() -> Vec<Declaration> {
         declare::<read::Extract>(),
         declare::<read::Screenshot>(),
         declare::<act::Evaluate>(),
-        declare::<task::Task>(),
-        declare::<task::Route>(),
     ]
 }
 

@@ -1,13 +1,13 @@
 use ax::escape::NOTE;
 use extract::Format;
+use gate::{Cx, Effect, Output, Spec, Tool};
+use page::{Filter, View};
 use protocol::{Code, Ref, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::spec;
 use crate::{
-    Cx, Effect, Output, Spec, Tool,
-    page::{self, Filter, View},
     read,
     sight::{self, Shot},
 };

@@ -1,12 +1,10 @@
+use gate::{Cx, Effect, Output, Spec, Tool};
+use page::act::{self, Destination};
 use protocol::{Result, TabId, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::spec;
-use crate::{
-    Cx, Effect, Output, Spec, Tool,
-    page::act::{self, Destination},
-};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetTabs {}

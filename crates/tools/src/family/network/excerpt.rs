@@ -1,8 +1,7 @@
 //! A part of a long text: a page of it, or the places where it says something. Offsets count characters.
 
+use gate::Cx;
 use protocol::{Result, bail, text::prefix};
-
-use crate::Cx;
 
 const DEFAULT_CHARS: usize = 10_000;
 const MIN_CHARS: usize = 200;

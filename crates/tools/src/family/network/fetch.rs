@@ -1,18 +1,16 @@
 //! `fetch_url`.
 
-use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
+use std::{collections::BTreeMap, rc::Rc};
 
 use extract::{Format, Page};
+use gate::{Cx, Effect, Fetch, Fetched, Output, Spec, Tool};
 use protocol::{Result, bail, text::clip};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::excerpt;
-use crate::{
-    Cx, Effect, Output, Spec, Tool,
-    gate::{self, Fetch, Fetched},
-};
+use crate::state;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 const MAX_REQUEST_BYTES: usize = 1 << 20;
@@ -39,30 +37,26 @@ pub struct FetchUrl {
 }
 
 /// A response as the model reads it.
-struct Document {
+pub(crate) struct Document {
     heading: String,
     url: String,
     text: String,
 }
-
-/// The last document, by the URL that was asked for. Its later pages need no request, and cannot have shifted.
-#[derive(Default)]
-struct Last(RefCell<Option<(String, Rc<Document>)>>);
 
 impl Tool for FetchUrl {
     const SPEC: Spec =
         Spec::new("fetch_url", Effect::Fetch, "Fetch a URL as text, without opening it or running its scripts.").ask();
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let (request, last) = (self.request()?, cx.session.state::<Last>());
+        let (request, last) = (self.request()?, &state::session(&cx.session).last_fetched);
         let (offset, find) = (self.offset.unwrap_or(0), self.find.filter(|words| !words.is_empty()));
         let continues = request.method == "GET" && (offset > 0 || find.is_some());
-        let known = last.0.borrow().clone().filter(|(url, _)| continues && *url == self.url);
+        let known = last.borrow().clone().filter(|(url, _)| continues && *url == self.url);
         let document = match known {
             Some((_, document)) => document,
             None => Rc::new(read(cx, cx.fetch(request).await?).await?),
         };
-        last.0.replace(Some((self.url, document.clone())));
+        last.replace(Some((self.url, document.clone())));
         let body = match find {
             Some(words) => excerpt::matches(&document.text, &words),
             None => excerpt::page(&document.text, offset, excerpt::size(cx, self.max_chars))?,

@@ -5,13 +5,13 @@ mod fetch;
 mod research;
 mod source;
 
+pub(crate) use fetch::Document;
+use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Result, Tier};
 pub use research::load_approved;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-
-use crate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 
 const DEFAULT_RESULTS: usize = 8;
 

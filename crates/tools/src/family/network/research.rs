@@ -2,18 +2,15 @@
 
 use std::rc::Rc;
 
-use protocol::{Result, TabId, Tier, bail, text::clip};
+use gate::{Cx, Effect, Output, Route, Spec, Tool, dispatch::run_as};
+use page::Quiet;
+use protocol::{Result, Tier, bail, text::clip};
+use runtime::{Env, Session};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{excerpt, fetch::main_text};
-use crate::{
-    Cx, Effect, Env, Output, Session, Spec, Tool,
-    dispatch::run_as,
-    gate,
-    page::{self, Quiet},
-    read,
-};
+use crate::read;
 
 const DEFAULT_TIMEOUT_MS: u64 = 8_000;
 const MAX_TIMEOUT_MS: u64 = 30_000;
@@ -31,16 +28,6 @@ pub struct ResearchUrl {
     offset: Option<usize>,
 }
 
-/// Closes the tab however the call ends.
-struct Scratch(Rc<Env>, TabId);
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let (env, tab) = (self.0.clone(), self.1);
-        self.0.spawn(async move { drop(env.ports.tabs.close(tab).await) });
-    }
-}
-
 impl Tool for ResearchUrl {
     const SPEC: Spec =
         Spec::new("research_url", Effect::Fetch, "Read a URL in a background tab, signed in and with its scripts run.")
@@ -50,9 +37,9 @@ impl Tool for ResearchUrl {
     async fn run(self, cx: &Cx) -> Result<Output> {
         let route = cx.allow_rendering(&self.url).await?;
         let timeout = self.timeout.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS);
-        let tab = Scratch(cx.env.clone(), cx.env.ports.tabs.open("about:blank").await?.id);
-        let there = cx.on_tab(tab.1);
-        let complete = there.travel(tab.1, route, async |url| load(&there, url, timeout).await).await?;
+        let tab = cx.open_tab_for(&route).await?;
+        let there = cx.on_tab(tab.id);
+        let complete = there.travel(tab.id, route, async |route| load(&there, route, timeout).await).await?;
         let frame = there.top_frame().await?;
         if !frame.url.starts_with("http") {
             bail!(
@@ -82,26 +69,21 @@ impl Tool for ResearchUrl {
 pub async fn load_approved(env: &Rc<Env>, session: &Rc<Session>, url: &str) -> Result<()> {
     let go = async |cx: &Cx| {
         let route = cx.approved_route(url).await?;
-        cx.travel(cx.tab()?, route, async |url| load(cx, url, MAX_TIMEOUT_MS).await).await?;
+        cx.travel(cx.tab()?, route, async |route| load(cx, route, MAX_TIMEOUT_MS).await).await?;
         Ok(Output::default())
     };
     run_as(env, session, Spec::new("load", Effect::Fetch, "").ask(), None, go).await.map(drop)
 }
 
 /// Returns whether the page finished loading in time.
-async fn load(cx: &Cx, url: &str, timeout: u64) -> Result<bool> {
+async fn load(cx: &Cx, route: &Route, timeout: u64) -> Result<bool> {
     let (tabs, tab, before) = (&cx.env.ports.tabs, cx.tab()?, cx.top_frame().await?);
-    tabs.navigate(tab, url).await?;
-    let loaded = async {
-        loop {
-            cx.env.ports.clock.sleep(POLL_MS).await;
-            let frame = cx.top_frame().await?;
-            if frame != before && frame.url.starts_with("http") && !tabs.get(tab).await?.loading {
-                return Result::Ok(frame);
-            }
-        }
+    cx.start_loading(tab, route).await?;
+    let arrived = async || {
+        let frame = cx.top_frame().await?;
+        Ok((frame != before && frame.url.starts_with("http") && !tabs.get(tab).await?.loading).then_some(frame))
     };
-    let Some(frame) = cx.env.within(timeout, loaded).await.transpose()? else { return Ok(false) };
+    let Some(frame) = cx.env.poll(POLL_MS, timeout, arrived).await? else { return Ok(false) };
     // A page that cannot be watched fails with its reason when it is read.
     page::wait_quiet(cx, &frame, Quiet { patience_ms: 0, ..DRAWN }).await.ok();
     Ok(true)

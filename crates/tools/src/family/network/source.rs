@@ -1,6 +1,7 @@
 //! `read_page_source`.
 
 use extract::Page;
+use gate::{Cx, Effect, Fetch, Output, Spec, Tool};
 use policy::Place;
 use protocol::{
     Result, bail,
@@ -10,10 +11,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::excerpt;
-use crate::{
-    Cx, Effect, Output, Spec, Tool,
-    gate::{self, Fetch},
-};
 
 const MAX_BYTES: usize = 5 << 20;
 const MAX_ASSETS: usize = 50;

@@ -1,0 +1,108 @@
+//! The log of what was read, sent, done and refused, by site.
+
+use std::rc::Rc;
+
+use policy::{Place, Site};
+use protocol::{
+    Code, Event, Result, TabId,
+    safety::{Activity, ActivityKind},
+    text::clip,
+};
+use runtime::{Env, ports::Write};
+
+use crate::{Cx, Output, state};
+
+const MAX_ENTRIES: usize = 5_000;
+const MAX_DETAIL_CHARS: usize = 500;
+/// The log is trimmed after the first entry of a worker's life, and then at this interval.
+const TRIM_EVERY: u32 = 500;
+
+/// Newest first.
+pub async fn list(env: &Env, site: Option<&str>) -> Result<Vec<Activity>> {
+    Ok(entries(env, site).await?.into_iter().rev().map(|(_, entry)| entry).collect())
+}
+
+pub async fn clear(env: &Env, site: Option<&str>) -> Result<()> {
+    let writes = match site {
+        Some(_) => entries(env, site).await?.iter().map(|(key, _)| Write::delete::<Activity>(key)).collect(),
+        None => vec![Write::delete_all::<Activity>("")],
+    };
+    env.disk().write(writes).await?;
+    env.events.send(Event::changed("activity"));
+    Ok(())
+}
+
+async fn entries(env: &Env, site: Option<&str>) -> Result<Vec<(String, Activity)>> {
+    let site = site.map(Site::parse).transpose()?;
+    let mut entries = env.disk().list::<Activity>("").await?;
+    entries.retain(|(_, entry)| site.as_ref().is_none_or(|site| site.as_str() == entry.site));
+    Ok(entries)
+}
+
+pub(crate) async fn end_run(_env: Rc<Env>, session: Rc<runtime::Session>) {
+    state::session(&session).logged_reads.take();
+}
+
+async fn append(env: &Env, number: u32, tab: Option<TabId>, mut entry: Activity) -> Result<()> {
+    let tab = match tab {
+        Some(tab) => env.ports.tabs.get(tab).await.ok(),
+        None => None,
+    };
+    if tab.as_ref().is_some_and(|tab| tab.incognito) {
+        return Ok(());
+    }
+    if entry.site.is_empty() {
+        let Some(place) = tab.and_then(|tab| Place::of_url(&tab.url)) else { return Ok(()) };
+        entry.site = place.site.to_string();
+    }
+    entry.detail = clip(&super::scrub(env, &entry.detail).await, MAX_DETAIL_CHARS).into();
+    env.disk().put(&format!("{:014}-{number:08}", entry.time), &entry).await?;
+    if number.is_multiple_of(TRIM_EVERY) {
+        let all = entries(env, None).await?;
+        let oldest = &all[..all.len().saturating_sub(MAX_ENTRIES)];
+        env.disk().write(oldest.iter().map(|(key, _)| Write::delete::<Activity>(key)).collect()).await?;
+    }
+    env.events.send(Event::changed("activity"));
+    Ok(())
+}
+
+impl Cx {
+    pub(crate) fn log(&self, kind: ActivityKind, site: &Site, detail: &str) {
+        if kind != ActivityKind::Read || state::session(&self.session).logged_reads.borrow_mut().insert(detail.into()) {
+            self.write_log(kind, site.to_string(), detail);
+        }
+    }
+
+    pub(crate) fn note_acting(&self, place: &Place) {
+        self.call.acting_on.replace(Some(place.site.clone()));
+    }
+
+    /// Only a call that succeeded, or may have, is logged as done. A refusal goes under the tab's site.
+    pub(crate) fn log_result(&self, result: &Result<Output>) {
+        use Code::*;
+        match (result, self.call.acting_on.take()) {
+            (Ok(output), Some(site)) => self.log(ActivityKind::Done, &site, &output.subject),
+            (Err(error), Some(site)) if error.code == OutcomeUnknown => {
+                self.log(ActivityKind::Done, &site, &error.to_string());
+            }
+            (Err(error), _)
+                if matches!(error.code, PermissionDenied | ReadonlyRejected | TargetDenied | UrlRejected) =>
+            {
+                self.write_log(ActivityKind::Refused, String::new(), &error.message);
+            }
+            _ => {}
+        }
+    }
+
+    fn write_log(&self, kind: ActivityKind, site: String, detail: &str) {
+        let (env, tab, written) = (self.env.clone(), self.tab().ok(), &state::worker(&self.env).logged_entries);
+        let number = written.replace(written.get().wrapping_add(1));
+        let (session, tool) = (self.session.id.clone(), self.spec.name.into());
+        let entry = Activity { time: env.now(), site, session, kind, tool, detail: detail.into() };
+        self.env.spawn(async move {
+            if let Err(error) = append(&env, number, tab, entry).await {
+                env.ports.host.warn(&error.to_string());
+            }
+        });
+    }
+}

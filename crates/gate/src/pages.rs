@@ -1,0 +1,98 @@
+//! Calls to the content modules in pages.
+
+use std::pin::pin;
+
+use futures::future::{Either, LocalBoxFuture, select};
+use protocol::{
+    Error, Result, TabId, bail, error,
+    page::{
+        Access, PageCall,
+        act::{CheckLeave, Disarm},
+        guard::FindChallenge,
+        sight::{Cover, Uncover},
+        view::GetFraming,
+    },
+};
+use runtime::{Env, ports::Frame};
+
+use crate::{Cx, state};
+
+/// How long a page may take to answer a call, unless the caller says otherwise.
+const PAGE_DEADLINE_MS: u64 = 30_000;
+
+/// Resolves, with the error to report, as soon as the tab is known to answer nothing, as under a dialog.
+pub type Blocker = fn(&Env, TabId) -> LocalBoxFuture<'static, Error>;
+
+pub fn set_blocker(env: &Env, blocker: Blocker) {
+    state::worker(env).blocker.set(Some(blocker));
+}
+
+/// A call that may go to a frame which is out of reach, because it sends no input and its answer holds none of the
+/// page's text, or is thrown away. The list is closed: only this crate or `protocol` could add to it.
+pub trait Probe: PageCall + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! probes {
+    ($($call:ty),*) => { $(impl sealed::Sealed for $call {} impl Probe for $call {})* };
+}
+
+probes!(CheckLeave, Cover, Disarm, FindChallenge, GetFraming, Uncover);
+
+pub async fn probe<C: Probe>(env: &Env, deadline_ms: u64, frame: &Frame, call: &C) -> Result<C::Reply> {
+    call_page(env, deadline_ms, frame, call).await
+}
+
+impl Cx {
+    /// Calls the content module in `frame`, once the gate has allowed it. Input goes through [`Cx::input_to_page`].
+    pub async fn page<C: PageCall>(&self, frame: &Frame, call: &C) -> Result<C::Reply> {
+        self.page_within(PAGE_DEADLINE_MS, frame, call).await
+    }
+
+    pub async fn page_within<C: PageCall>(&self, deadline_ms: u64, frame: &Frame, call: &C) -> Result<C::Reply> {
+        const { assert!(!matches!(C::ACCESS, Access::Input), "input needs a clearance: use Cx::input_to_page") };
+        self.checked_call(deadline_ms, frame, call).await
+    }
+
+    pub(crate) async fn checked_call<C: PageCall>(
+        &self,
+        deadline_ms: u64,
+        frame: &Frame,
+        call: &C,
+    ) -> Result<C::Reply> {
+        self.allow_access(C::ACCESS, frame).await?;
+        self.watch_secrets(deadline_ms, frame).await?;
+        call_page(&self.env, deadline_ms, frame, call).await
+    }
+
+    async fn allow_access(&self, access: Access, frame: &Frame) -> Result<()> {
+        match access {
+            Access::Read => self.allow_read(frame).await,
+            Access::Write if !self.spec.effect.mutates() => {
+                bail!(ReadonlyRejected, "{} may only read. Use an action tool.", self.spec.name)
+            }
+            Access::Write | Access::Input => self.allow_act(frame).await,
+        }
+    }
+}
+
+/// With no check at all.
+pub(crate) async fn call_page<C: PageCall>(env: &Env, deadline_ms: u64, frame: &Frame, call: &C) -> Result<C::Reply> {
+    let message = format!("{}\n{}", C::NAME, serde_json::to_string(call).expect("page calls are plain data"));
+    let answer = env.within(deadline_ms, send(env, frame, message)).await.ok_or_else(|| {
+        error!(Timeout, "The page did not answer in {deadline_ms} ms. It may be busy or show a dialog. Try again.")
+    })??;
+    serde_json::from_str::<Result<C::Reply>>(&answer)
+        .map_err(|cause| error!(Internal, "The page's answer to {} is malformed: {cause}. Reload the tab.", C::NAME))?
+}
+
+async fn send(env: &Env, frame: &Frame, message: String) -> Result<String> {
+    let sending = state::raw(env).pages.send(frame, message);
+    let Some(blocker) = state::worker(env).blocker.get() else { return sending.await };
+    match select(blocker(env, frame.tab), pin!(sending)).await {
+        Either::Left((error, _)) => Err(error),
+        Either::Right((answer, _)) => answer,
+    }
+}

@@ -1,0 +1,351 @@
+//! Putting values into controls of every kind, and reading them back.
+
+use gate::{Clearance, Cx, Gesture, Output};
+use protocol::{
+    Code, Error, Result, bail, error,
+    input::{Button, InputEvent, Key},
+    page::act::{Caret, Edit, EditKind, FieldKind, FieldState, Focus, Locate, ReadFields},
+    text::clip,
+};
+
+use super::{
+    Located, Pick,
+    action::{Action, PATIENCE_MS, STEP_MS, retry_past_obstacles},
+    expect::{Expect, Verdict, describe_value},
+    locate,
+    pick::subject,
+    report::Silence,
+};
+
+const MAX_FIELDS: usize = 100;
+const MAX_TEXT_CHARS: usize = 200_000;
+/// Text up to this length is typed again key by key if a field did not take it at once.
+const MAX_KEYSTROKES: usize = 100;
+/// Suggestions and checks are often put off until the typing has paused.
+pub const DEBOUNCE_MS: u64 = 400;
+
+#[derive(Clone, Copy)]
+struct Options {
+    clear: bool,
+    submit: bool,
+    /// Sets a value as a whole: any control, with `change` fired and a matching suggestion taken.
+    whole: bool,
+}
+
+/// One field and what goes into it.
+pub struct Entry {
+    pub element: Located,
+    pub before: FieldState,
+    /// With secrets filled in.
+    pub text: String,
+    secret: bool,
+    caret: Caret,
+    /// None for a checkbox that is as it should be.
+    clearance: Option<Clearance>,
+}
+
+/// Sets each field in turn, checks them all, and only then submits if asked.
+pub async fn fill(cx: &Cx, fields: &[(Pick, String)], submit: bool) -> Result<Output> {
+    enter(cx, fields, Options { clear: true, submit, whole: true }).await
+}
+
+pub async fn set_field(cx: &Cx, pick: &Pick, text: &str, clear: bool, submit: bool) -> Result<Output> {
+    enter(cx, &[(pick.clone(), text.into())], Options { clear, submit, whole: true }).await
+}
+
+/// Types after a field's content or, for [`Pick::Focused`], at its caret.
+pub async fn type_text(cx: &Cx, pick: &Pick, text: &str, clear: bool) -> Result<Output> {
+    enter(cx, &[(pick.clone(), text.into())], Options { clear, submit: false, whole: false }).await
+}
+
+async fn enter(cx: &Cx, fields: &[(Pick, String)], options: Options) -> Result<Output> {
+    let entries = prepare(cx, fields, options).await?;
+    let mut action =
+        Action::begin(cx, &entries[0].element.frame, entries.iter().find_map(|entry| entry.clearance.clone())).await?;
+    let mut expected = Vec::new();
+    let mut previous = None;
+    for entry in &entries {
+        // The page takes its calls in order, so one field's last need not be answered before the next one's first.
+        match futures::join!(commit(cx, previous.replace(entry), options), action.put(entry, options)).1 {
+            Ok(expect) => expected.push(expect),
+            Err(fault) => return action.fail(interrupted(fault, expected.len(), entries.len())).await,
+        }
+    }
+    commit(cx, previous, options).await;
+    if matches!(&entries[..], [only] if only.before.may_suggest && !options.submit && !only.takes_suggestion(options)) {
+        action.quiet_ms = DEBOUNCE_MS;
+    }
+    action.settle(0).await;
+    let remarks = match action.verify(&entries, &expected).await {
+        Ok(remarks) => remarks,
+        Err(fault) => return action.fail(fault).await,
+    };
+    let (headline, about) = match &entries[..] {
+        [only] => (format!("Set {}.", only.before.label), subject(&only.before.label).to_owned()),
+        all => (format!("Set {} fields.", all.len()), format!("{} fields", all.len())),
+    };
+    let filled = action.report(&[vec![headline], remarks].concat().join(" "), Silence::Fine).await?.about(about);
+    if !options.submit || filled.navigated {
+        return Ok(filled);
+    }
+    match Box::pin(submit(cx, &entries)).await {
+        Ok(sent) => Ok(Output { text: format!("{}\n{}", filled.text, sent.text), subject: filled.subject, ..sent }),
+        Err(fault) => Err(Error::new(fault.code, format!("{} The fields keep their new values.", fault.message))),
+    }
+}
+
+/// Finds and checks every field, and passes the gate for each, before any is touched, so that a bad one leaves the form as it was.
+async fn prepare(cx: &Cx, fields: &[(Pick, String)], options: Options) -> Result<Vec<Entry>> {
+    if !(1..=MAX_FIELDS).contains(&fields.len()) {
+        bail!(InvalidArgument, "Give from 1 to {MAX_FIELDS} fields.");
+    }
+    if fields.iter().any(|(_, text)| text.chars().nth(MAX_TEXT_CHARS).is_some()) {
+        bail!(LimitExceeded, "A value may have {MAX_TEXT_CHARS} characters at most. Enter it in parts.");
+    }
+    let elements = futures::future::try_join_all(fields.iter().map(|(pick, _)| locate(cx, pick))).await?;
+    let states = read(cx, &elements.iter().collect::<Vec<_>>(), true).await?;
+    let mut entries = Vec::new();
+    for ((element, state), (pick, text)) in elements.into_iter().zip(states).zip(fields) {
+        let before = state.ok_or_else(|| error!(StaleRef, "{} is gone. Take a new snapshot.", element.id))?;
+        let text = checked_text(&before, text, options)?;
+        let caret = match pick {
+            _ if options.clear => Caret::SelectAll,
+            Pick::Focused => Caret::Keep,
+            _ => Caret::End,
+        };
+        entries.push(Entry { element, before, text, secret: false, caret, clearance: None });
+    }
+    for entry in &mut entries {
+        let Located { frame, target, .. } = &entry.element;
+        if !matches!(entry.before.kind, FieldKind::Checkbox | FieldKind::Radio) {
+            let clearance = cx.clear_action(frame, target, &Gesture::Type(entry.text.clone())).await?;
+            entry.secret = clearance.text != entry.text;
+            entry.text.clone_from(&clearance.text);
+            entry.clearance = Some(clearance);
+        } else if entry.text != entry.before.value {
+            entry.clearance = Some(cx.clear_action(frame, target, &Gesture::Click).await?);
+        }
+    }
+    Ok(entries)
+}
+
+/// The text in the form that this kind of control reads back.
+fn checked_text(field: &FieldState, text: &str, options: Options) -> Result<String> {
+    let label = &field.label;
+    let text = protocol::text::with_lf(text);
+    match field.kind {
+        FieldKind::File => bail!(InvalidArgument, "{label} takes files. Upload one instead."),
+        FieldKind::Other => bail!(InvalidArgument, "{label} is not a field. Click it, or give the ref of a field."),
+        FieldKind::Checkbox | FieldKind::Radio if !options.whole => {
+            bail!(InvalidArgument, "{label} takes no text. Click it, or set it to true or false.")
+        }
+        FieldKind::Checkbox | FieldKind::Radio => match text.trim().to_lowercase().as_str() {
+            "true" | "on" | "yes" | "1" | "checked" => Ok("true".into()),
+            "false" | "off" | "no" | "0" | "unchecked" | ""
+                if field.kind == FieldKind::Radio && field.value == "true" =>
+            {
+                bail!(InvalidArgument, "{label} cannot be turned off. Choose another of its group.")
+            }
+            "false" | "off" | "no" | "0" | "unchecked" | "" => Ok("false".into()),
+            _ => bail!(InvalidArgument, "{label} takes true or false, not {:?}.", clip(&text, 40)),
+        },
+        FieldKind::Line | FieldKind::Suggest if text.contains('\n') => {
+            bail!(
+                InvalidArgument,
+                "{label} holds one line. Leave out the line break; to send it, submit or press Enter."
+            )
+        }
+        _ => Ok(text),
+    }
+}
+
+/// Reads fields with one call for each run of them in the same frame.
+pub(super) async fn read(cx: &Cx, elements: &[&Located], fresh: bool) -> Result<Vec<Option<FieldState>>> {
+    let mut states = Vec::new();
+    for run in elements.chunk_by(|a, b| a.frame == b.frame) {
+        let call = ReadFields { targets: run.iter().map(|element| element.id).collect(), fresh };
+        let mut found = cx.page_within(STEP_MS, &run[0].frame, &call).await?;
+        found.resize(run.len(), None);
+        states.extend(found);
+    }
+    Ok(states)
+}
+
+/// Fires `change` on a field that was typed into, as leaving it would.
+async fn commit(cx: &Cx, entry: Option<&Entry>, options: Options) {
+    let typed = |entry: &&Entry| {
+        matches!(entry.before.kind, FieldKind::Line | FieldKind::Area | FieldKind::Suggest)
+            && !entry.takes_suggestion(options)
+    };
+    if let Some(Entry { element, clearance: Some(clearance), .. }) =
+        entry.filter(typed).filter(|_| options.whole && !options.submit)
+    {
+        // The field may have made way for the next step of a form, which the read-back will notice.
+        cx.input_to_page(clearance, STEP_MS, &element.frame, &Edit { target: element.id, edit: EditKind::Commit })
+            .await
+            .ok();
+    }
+}
+
+fn interrupted(fault: Error, done: usize, all: usize) -> Error {
+    match all {
+        1 => fault,
+        _ => Error::new(
+            fault.code,
+            format!("{} That was field {} of {all}; later ones were not touched.", fault.message, done + 1),
+        ),
+    }
+}
+
+/// Submits as a person would: by Enter in a one-line field, else by the form's button, else by Enter after all.
+async fn submit(cx: &Cx, entries: &[Entry]) -> Result<Output> {
+    let line = entries.iter().rfind(|entry| matches!(entry.before.kind, FieldKind::Line | FieldKind::Suggest));
+    let field = &line.unwrap_or(&entries[entries.len() - 1]).element;
+    if line.is_none()
+        && let Some(button) = crate::with_refs(cx, &field.frame, &Locate::Submitter(field.id)).await?.pop()
+    {
+        return super::click(cx, &Pick::Ref(button.target), Button::Left, 1).await;
+    }
+    let enter = Key::named("Enter").expect("a key of that name exists");
+    let clearance = cx.clear_action(&field.frame, &field.target, &Gesture::Key(enter.to_string())).await?;
+    let mut action = Action::begin(cx, &field.frame, Some(clearance)).await?;
+    action.focus(field, Caret::Keep).await?;
+    action.send(&field.frame, &InputEvent::chord(&enter)).await?;
+    action.settle(PATIENCE_MS).await;
+    action.report("Pressed Enter.", Silence::Suspect).await
+}
+
+impl Action<'_> {
+    async fn put(&mut self, entry: &Entry, options: Options) -> Result<Expect> {
+        match entry.before.kind {
+            FieldKind::Select | FieldKind::Native => {
+                Ok(Expect::Exactly(self.edit(&entry.element, EditKind::Assign(entry.text.clone())).await?))
+            }
+            FieldKind::Checkbox | FieldKind::Radio => self.toggle(entry).await,
+            FieldKind::Chooser => self.choose(entry).await,
+            FieldKind::Stepper => self.step_to(entry).await,
+            _ if entry.takes_suggestion(options) => self.choose_suggestion(entry).await,
+            _ => self.write(entry).await,
+        }
+    }
+
+    pub async fn focus(&self, element: &Located, caret: Caret) -> Result<()> {
+        let call = Focus { target: element.id, caret };
+        retry_past_obstacles(self.cx, async || {
+            Ok(self.cx.page_within(STEP_MS, &element.frame, &call).await?.map_or(Ok(()), Err))
+        })
+        .await
+    }
+
+    async fn edit(&mut self, element: &Located, edit: EditKind) -> Result<String> {
+        let call = Edit { target: element.id, edit };
+        let edited = retry_past_obstacles(self.cx, async || self.input_to_page(&element.frame, &call).await).await;
+        self.acted_at = self.cx.env.now();
+        edited
+    }
+
+    /// Types into a text control.
+    pub async fn write(&mut self, entry: &Entry) -> Result<Expect> {
+        let Entry { element, before, text, caret, .. } = entry;
+        let expect = match caret {
+            Caret::SelectAll => Expect::Typed(text.clone()),
+            Caret::End if before.kind != FieldKind::Rich => Expect::Typed(format!("{}{text}", before.value)),
+            _ => Expect::Within { text: text.clone(), before: before.value.clone() },
+        };
+        self.focus(element, *caret).await?;
+        let events = match text.is_empty() {
+            true if *caret != Caret::SelectAll || before.value.trim_matches('\n').is_empty() => return Ok(expect),
+            true => InputEvent::chord(&Key::named("Backspace").expect("a key of that name exists")),
+            false => InputEvent::typing(text),
+        };
+        // The browser sends trusted text wherever the focus is by then, and a secret must reach its field or nothing.
+        if entry.secret || (before.kind == FieldKind::Rich && text.contains('\n')) {
+            self.edit(element, EditKind::Insert(text.clone())).await?;
+            return Ok(expect);
+        }
+        match self.send(&element.frame, &events).await {
+            // Replacing a value twice does no harm.
+            Err(fault) if fault.code == Code::OutcomeUnknown && *caret == Caret::SelectAll => {
+                self.focus(element, *caret).await?;
+                self.send(&element.frame, &events).await?;
+            }
+            // The read-back will tell how much of it arrived.
+            Err(fault) if fault.code == Code::OutcomeUnknown => {}
+            sent => sent?,
+        }
+        Ok(expect)
+    }
+
+    /// Reads every field back once the page has settled, since a framework may undo a value a moment later. Gives
+    /// remarks for the result.
+    async fn verify(&mut self, entries: &[Entry], expected: &[Expect]) -> Result<Vec<String>> {
+        let elements: Vec<&Located> = entries.iter().map(|entry| &entry.element).collect();
+        let Some(mut states) = self.read_back(&elements).await? else {
+            return Ok(vec!["It could not be read back.".into()]);
+        };
+        let mut retyped = false;
+        for ((entry, expect), state) in entries.iter().zip(expected).zip(&states) {
+            if state.as_ref().is_some_and(|state| expect.judge(state) == Verdict::Differs) && entry.may_retype() {
+                self.focus(&entry.element, Caret::SelectAll).await?;
+                self.send(&entry.element.frame, &InputEvent::keystrokes(&entry.text)).await?;
+                retyped = true;
+            }
+        }
+        if retyped {
+            self.settle(0).await;
+            states = self.read_back(&elements).await?.unwrap_or(states);
+        }
+        let (mut remarks, mut wrong) = (Vec::new(), Vec::new());
+        for ((entry, expect), state) in entries.iter().zip(expected).zip(&states) {
+            let label = &entry.before.label;
+            let Some(state) = state else {
+                remarks.push(format!("{label} has left the page, so it could not be read back."));
+                continue;
+            };
+            match expect.judge(state) {
+                Verdict::Differs => wrong.push(format!("{label} holds {}", describe_value(state, entry.secret))),
+                Verdict::Reformatted if entry.secret || state.secret => {
+                    remarks.push(format!("The page reformatted {label}."))
+                }
+                Verdict::Reformatted => {
+                    remarks.push(format!("The page wrote {label} as {}.", describe_value(state, false)))
+                }
+                Verdict::Held if state.problem.is_empty() => {}
+                Verdict::Held => remarks.push(format!("{label} is not valid: {}", clip(&state.problem, 200))),
+            }
+        }
+        if !wrong.is_empty() {
+            bail!(
+                NotApplied,
+                "The page did not keep the value: {}. Look for a format or a limit that it wants.",
+                wrong.join("; ")
+            );
+        }
+        Ok(remarks)
+    }
+
+    /// None if the value made the page leave or show a dialog.
+    async fn read_back(&self, elements: &[&Located]) -> Result<Option<Vec<Option<FieldState>>>> {
+        if self.monitor.log().action.navigation.commits > 0 {
+            return Ok(None);
+        }
+        match read(self.cx, elements, false).await {
+            Err(fault) if matches!(fault.code, Code::PageGone | Code::DialogOpen | Code::NotFound) => Ok(None),
+            read => read.map(Some),
+        }
+    }
+}
+
+impl Entry {
+    fn takes_suggestion(&self, options: Options) -> bool {
+        self.before.kind == FieldKind::Suggest && options.whole && options.clear && !options.submit && !self.secret
+    }
+
+    /// Input masks often understand keys alone.
+    fn may_retype(&self) -> bool {
+        self.before.kind == FieldKind::Line
+            && self.caret == Caret::SelectAll
+            && !self.secret
+            && (1..=MAX_KEYSTROKES).contains(&self.text.len())
+    }
+}

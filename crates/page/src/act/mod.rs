@@ -1,0 +1,38 @@
+//! One implementation for each gesture. Tools, the bridge and replays only differ in how they [`Pick`] a target.
+//!
+//! A gesture passes the gate, prepares its target, sends input, waits for the page to settle and reports what
+//! happened. Each of those is an await of its own, so dropping the future leaves no later action.
+
+mod action;
+mod choose;
+mod dialog;
+mod expect;
+mod fill;
+mod keys;
+mod log;
+mod monitor;
+mod navigate;
+mod pick;
+mod pointer;
+mod report;
+mod scroll;
+mod settle;
+mod tabs;
+mod wait;
+
+pub use action::observe;
+pub use dialog::{answer_dialog, open_dialog};
+pub use fill::{fill, set_field, type_text};
+pub use keys::press;
+pub use monitor::shows_dialog;
+pub(crate) use monitor::{Monitor, install};
+pub use navigate::{Destination, navigate};
+pub use pick::{Located, Pick, locate, note_screenshot};
+pub use pointer::{click, drag, hover};
+pub use protocol::{
+    input::Button,
+    page::act::{Direction, TextMatch},
+};
+pub use scroll::{scroll, scroll_panes};
+pub use tabs::{close_tab, list_tabs, open_tab, resize_window, switch_tab, window_info};
+pub use wait::{wait_for_element, wait_for_stable, wait_for_text};

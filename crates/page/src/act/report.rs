@@ -1,0 +1,229 @@
+//! The text of an action's result.
+
+use gate::Output;
+use protocol::{
+    Error, Result, error,
+    ids::TOP_FRAME,
+    page::act::{Aftermath, Disarm},
+    text::clip,
+};
+use runtime::ports::{Dialog, Frame};
+use url::Url;
+
+use super::{
+    action::Action,
+    log::{ActionLog, Opened},
+};
+
+/// What it means if the page shows no change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Silence<'a> {
+    /// The action may have done nothing, and the result must say so.
+    Suspect,
+    /// As `Suspect`, unless the focus has left the element with this label.
+    UnlessFocusLeft(&'a str),
+    /// The action has been checked in another way.
+    Fine,
+}
+
+const HIDDEN: &str = "The tab is in the background, where the browser pauses animation frames and slows timers. \
+                      If the page needs them, switch to the tab.";
+
+pub fn hidden_note(hidden: bool) -> String {
+    if hidden { format!(" {HIDDEN}") } else { String::new() }
+}
+
+impl Action<'_> {
+    /// The result of the action, under `headline`.
+    pub async fn report(mut self, headline: &str, silence: Silence<'_>) -> Result<Output> {
+        if self.monitor.log().cancelled {
+            self.refuse_if_blocked()?;
+        }
+        if self.monitor.log().closed {
+            return Ok(Output { navigated: true, ..Output::text(format!("{headline} The tab closed.")) });
+        }
+        let top =
+            if self.frame.id == TOP_FRAME && self.armed { self.frame.clone() } else { self.cx.top_frame().await? };
+        let aftermath = self.aftermath().await;
+        let navigation = self.monitor.log().action.navigation.clone();
+        let navigated = navigation.commits > 0 || navigation.failure.is_some();
+        let (late, mut notes) = self.tab_notes(&aftermath).await;
+        notes.extend(self.page_notes(&aftermath));
+        notes.extend(self.dialog_note(&top).await);
+
+        let mut lines = vec![late];
+        let mut body = String::new();
+        let mut headline = headline.to_owned();
+        if let Some(cause) = &navigation.failure {
+            notes.push(format!("The page that it led to did not load: {cause}."));
+        } else if navigated {
+            body = self.new_page().await?;
+        } else if self.monitor.log().dialog.is_none() {
+            notes.extend(self.address_note().await);
+            let effect = self.effect().await;
+            lines.push(effect.earlier);
+            body = effect.text;
+            if let Silence::UnlessFocusLeft(before) = silence {
+                let focused = aftermath.focused.as_deref().filter(|now| *now != before);
+                notes.extend(focused.map(|label| format!("The focus is on {label}.")));
+            }
+            if !effect.changed && notes.is_empty() && silence != Silence::Fine {
+                let waited = self.cx.env.now() - self.acted_at;
+                headline += &format!(" No change after {waited} ms.{}", hidden_note(aftermath.hidden));
+            }
+        }
+        lines.extend([headline, notes.join("\n"), body]);
+        lines.extend(self.unfinished_note());
+        lines.extend(self.fallback_note());
+        lines.retain(|line| !line.trim().is_empty());
+        let text = lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n");
+        Ok(Output { navigated, ..Output::text(text) })
+    }
+
+    /// Fails with `fault`, followed by whatever the action did change.
+    pub async fn fail<T>(self, fault: Error) -> Result<T> {
+        let told = self.report(&fault.message, Silence::Fine).await;
+        Err(Error::new(fault.code, told.map_or(fault.message, |output| output.text)))
+    }
+
+    async fn aftermath(&mut self) -> Aftermath {
+        if !std::mem::take(&mut self.armed) {
+            return Aftermath::default();
+        }
+        crate::with_refs(self.cx, &self.frame, &Disarm {}).await.unwrap_or_default()
+    }
+
+    /// A page that cannot be read must not turn an action that happened into a failure.
+    async fn effect(&self) -> crate::Effect {
+        crate::effect(self.cx).await.unwrap_or_else(|fault| crate::Effect {
+            text: format!("Its effect could not be read. {}", fault.message),
+            changed: true,
+            ..Default::default()
+        })
+    }
+
+    /// The start of the document that the tab now shows, if that is in reach.
+    pub async fn new_page(&self) -> Result<String> {
+        let top = self.cx.top_frame().await?;
+        let status = self.monitor.log().action.navigation.status.filter(|status| *status >= 400);
+        let status = status.map(|status| format!("The server answered with HTTP {status}.\n")).unwrap_or_default();
+        let view = match self.cx.may_show(&top).await && self.monitor.log().dialog.is_none() {
+            true => crate::short_view(self.cx).await,
+            false => Err(error!(PermissionDenied, "Take a snapshot to read it.")),
+        };
+        match view {
+            Ok(view) => Ok(format!("{status}{view}")),
+            Err(fault) => Ok(format!("{status}The tab shows {}. {}", self.describe_tab().await?, fault.message)),
+        }
+    }
+
+    async fn describe_tab(&self) -> Result<String> {
+        let tab = self.cx.env.ports.tabs.get(self.frame.tab).await?;
+        Ok(self.cx.describe_page(&tab.url, &tab.title).await)
+    }
+
+    async fn address_note(&self) -> Option<String> {
+        let moved = self.monitor.log().action.navigation.same_document;
+        let url = if moved { self.cx.top_frame().await.ok()?.url } else { return None };
+        (url != self.frame.url).then(|| format!("The address is now {}", clip(&url, 300)))
+    }
+
+    /// Tabs that an earlier action opened, and those that this one did.
+    async fn tab_notes(&self, aftermath: &Aftermath) -> (String, Vec<String>) {
+        let mut opened = std::mem::take(&mut self.monitor.edit().opened);
+        let is_web = |url: &&String| Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+        // One press opens one pop-up, as in the browser.
+        let (mut late, mut now) = (Vec::new(), Vec::new());
+        if let Some(url) = aftermath.blocked_tabs.iter().find(is_web).filter(|_| opened.iter().all(|tab| tab.late)) {
+            match self.cx.open_popup(url).await {
+                Ok(tab) => opened.push(Opened { tab, url: url.clone(), late: false }),
+                Err(fault) => now.push(format!("The tab that it asked for was not opened. {}", fault.message)),
+            }
+        }
+        for Opened { tab, url, late: is_late } in opened {
+            self.cx.adopt_tab(tab).await.ok();
+            let page = self.cx.describe_page(&url, "").await;
+            match is_late {
+                true => late.push(format!("Since the last action, the page opened tab {tab}: {page}")),
+                false => now.push(format!("It opened tab {tab}: {page}")),
+            }
+        }
+        (late.join("\n"), now)
+    }
+
+    fn page_notes(&self, aftermath: &Aftermath) -> Vec<String> {
+        let log = self.monitor.log();
+        let mut notes: Vec<String> = aftermath.invalid.iter().map(|message| format!("Not valid: {message}")).collect();
+        let chooser =
+            aftermath.chooser.as_deref().or(log.action.chooser.then_some("a file input that it keeps to itself"));
+        notes.extend(
+            chooser.map(|input| format!("File chooser requested by {input}. None was opened: upload a file instead.")),
+        );
+        notes.extend(network_notes(&log.action, &self.frame.url));
+        notes
+    }
+
+    pub async fn dialog_note(&self, top: &Frame) -> Option<String> {
+        let dialog = self.monitor.log().dialog.clone()?;
+        let shown = self.cx.may_show(top).await;
+        Some(describe_dialog(&if shown { dialog } else { Dialog { kind: dialog.kind, ..Dialog::default() } }))
+    }
+
+    fn unfinished_note(&self) -> Option<String> {
+        let log = self.monitor.log();
+        match &log.action {
+            _ if log.dialog.is_some() => None,
+            action if action.navigation.is_under_way() => Some("A page is still loading."),
+            action if !action.requests.is_empty() => Some("Requests are still open, so more may change."),
+            _ => self.restless.then_some("The page is still changing."),
+        }
+        .map(Into::into)
+    }
+
+    /// Said once for each cause.
+    fn fallback_note(&self) -> Option<String> {
+        let cause = self.fallback.clone()?;
+        let told = self.monitor.edit().fallback_told.replace(cause.clone());
+        (told.as_ref() != Some(&cause)).then(|| format!("{cause} Input is synthetic, which a few pages ignore."))
+    }
+}
+
+pub fn describe_dialog(dialog: &Dialog) -> String {
+    let quoted = |text: &str| format!("{:?}", clip(text, 500));
+    match dialog.kind.as_str() {
+        "beforeunload" => "Dialog open: the page asks whether to leave it, as changes may not be saved. \
+                           Accept the dialog to leave, or dismiss it to stay."
+            .into(),
+        "prompt" if !dialog.default.is_empty() => {
+            format!(
+                "Dialog open: prompt {}, offering {}. Accept or dismiss it.",
+                quoted(&dialog.message),
+                quoted(&dialog.default)
+            )
+        }
+        kind => format!("Dialog open: {kind} {}. Accept or dismiss it.", quoted(&dialog.message)),
+    }
+}
+
+/// Downloads and failed requests. Those of other sites are left out: they are trackers, or another tab's.
+fn network_notes(log: &ActionLog, page_url: &str) -> Vec<String> {
+    let site = |url: &str| policy::Place::of_url(url.trim_start_matches("blob:")).map(|place| place.site);
+    let is_ours = |url: &str| site(url).is_some() && site(url) == site(page_url);
+    let downloads = (log.downloads.iter())
+        .filter(|(_, url, referrer)| {
+            is_ours(url)
+                || is_ours(referrer)
+                || (referrer.is_empty() && (log.navigation.aborted || url.starts_with("data:")))
+        })
+        .map(|(id, url, _)| {
+            match Url::parse(url).ok().as_ref().and_then(Url::path_segments).and_then(Iterator::last) {
+                Some(name) if !name.is_empty() => format!("It started download {id}: {}", clip(name, 80)),
+                _ => format!("It started download {id}."),
+            }
+        });
+    let failures = log.failures.iter().filter(|(_, url, _)| is_ours(url)).take(3).map(|(method, url, cause)| {
+        let path = Url::parse(url).map(|url| url.path().to_owned()).unwrap_or_default();
+        format!("A request failed: {method} {} ({cause})", clip(&path, 80))
+    });
+    downloads.chain(failures).collect()
+}

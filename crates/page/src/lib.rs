@@ -1,0 +1,24 @@
+//! A tab as one page: its frames stitched together, its refs, and what has changed in it.
+
+pub mod act;
+mod changes;
+mod find;
+mod frames;
+mod refs;
+mod shown;
+mod state;
+mod stitch;
+mod view;
+
+pub use changes::{Effect, Quiet, Quieted, begin_action, effect, wait_quiet};
+pub use find::{Chooser, find, find_in_snapshot, set_chooser};
+pub use frames::{frame_matches, frame_owner, frame_within};
+pub use refs::{frame_in_tab, frame_of, with_refs};
+pub use shown::last_shown;
+pub use view::{Filter, Form, View, frame_view, printed_view, short_view, view};
+
+/// Starts this crate's listeners. It is called at each start of the worker.
+pub fn install(env: &std::rc::Rc<runtime::Env>) {
+    refs::forget_closed_tabs(env);
+    act::install(env);
+}

@@ -1,0 +1,40 @@
+//! All that this crate keeps in memory.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use futures::lock::Mutex;
+use protocol::{Ref, TabId};
+
+use crate::{Chooser, act::Monitor, refs::Ledger};
+
+/// It is lost when the worker dies.
+#[derive(Default)]
+pub(crate) struct Worker {
+    pub monitors: RefCell<HashMap<TabId, Rc<Monitor>>>,
+    /// Those that have been read from storage. A tab's lock is held while its counter is lent.
+    pub ref_counters: RefCell<HashMap<TabId, Rc<Mutex<Option<Ledger>>>>>,
+}
+
+impl runtime::WorkerState for Worker {}
+
+pub(crate) fn worker(env: &runtime::Env) -> &Worker {
+    env.crate_state()
+}
+
+/// One for each conversation, client or job.
+#[derive(Default)]
+pub(crate) struct PerSession {
+    /// The role and name with which each ref was last shown.
+    pub labels: RefCell<HashMap<Ref, String>>,
+    pub chooser: RefCell<Option<Rc<dyn Chooser>>>,
+    /// CSS pixels for each pixel of a tab's latest screenshot.
+    pub screenshot_scales: RefCell<HashMap<TabId, f64>>,
+    /// What it last copied. A paste takes this and never the system's clipboard, which is the user's own.
+    pub clipboard: RefCell<String>,
+}
+
+impl runtime::SessionState for PerSession {}
+
+pub(crate) fn session(session: &runtime::Session) -> &PerSession {
+    session.crate_state()
+}

@@ -1,0 +1,82 @@
+//! What the core needs from its host. Anything may use [`Ports`]. What can act on a page or reach the network is in
+//! [`RawPorts`], which the host hands to the gate and to nothing else.
+
+mod bridge;
+mod camera;
+mod downloads;
+mod driver;
+mod host;
+mod http;
+mod inspector;
+mod pages;
+mod pdf;
+mod redirects;
+mod store;
+mod tabs;
+
+use std::{cell::OnceCell, rc::Rc};
+
+use protocol::{Result, error};
+
+pub use bridge::{Focus, Socket, Sockets, TabGroups};
+pub use camera::{Camera, Drawing, Encoding, Mark, Picture};
+pub use downloads::{Download, DownloadState, Downloads};
+pub use driver::{Dialog, Driver, Input, Stage, TabEvent, Watching, Window};
+pub use host::{Awake, Clock, Host};
+pub use http::{Http, HttpRequest, HttpResponse, OriginRewrite};
+pub use inspector::{ConsoleMessage, Exchange, Inspector, Listener, MAX_BODY_BYTES, Observation, Watch};
+pub use pages::{Frame, PageLink, Pages};
+pub use pdf::{OpenPdf, PdfFault, PdfReader};
+pub use redirects::{Fence, Redirects};
+pub use store::{Store, Write};
+pub use tabs::{Tab, TabControl, Tabs};
+
+pub struct Ports {
+    pub host: Rc<dyn Host>,
+    pub clock: Rc<dyn Clock>,
+    /// Durable, and out of reach of content scripts.
+    pub disk: Rc<dyn Store>,
+    /// Kept while the browser runs, and out of reach of content scripts.
+    pub memory: Rc<dyn Store>,
+    pub tabs: Rc<dyn Tabs>,
+    pub pages: Rc<dyn Pages>,
+    pub downloads: Optional<dyn Downloads>,
+    pub pdf: Optional<dyn PdfReader>,
+    pub focus: Optional<dyn Focus>,
+    pub tab_groups: Optional<dyn TabGroups>,
+}
+
+pub struct RawPorts {
+    pub tabs: Rc<dyn TabControl>,
+    pub pages: Rc<dyn PageLink>,
+    pub http: Rc<dyn Http>,
+    pub sockets: Optional<dyn Sockets>,
+    pub origin_rewrite: Optional<dyn OriginRewrite>,
+    pub redirects: Optional<dyn Redirects>,
+    pub input: Optional<dyn Input>,
+    pub driver: Optional<dyn Driver>,
+    pub camera: Optional<dyn Camera>,
+    pub inspector: Optional<dyn Inspector>,
+}
+
+/// A port that some browsers or builds lack.
+pub struct Optional<T: ?Sized>(OnceCell<Rc<T>>);
+
+impl<T: ?Sized> Default for Optional<T> {
+    fn default() -> Self {
+        Self(OnceCell::new())
+    }
+}
+
+impl<T: ?Sized> Optional<T> {
+    /// The host calls it once, during start-up.
+    pub fn provide(&self, port: Rc<T>) {
+        assert!(self.0.set(port).is_ok(), "a port is provided once");
+    }
+
+    pub fn get(&self) -> Result<Rc<T>> {
+        let missing =
+            || error!(Unsupported, "This browser, or this build of Tabwright, cannot do that. Try another way.");
+        self.0.get().cloned().ok_or_else(missing)
+    }
+}

@@ -1,0 +1,146 @@
+//! The effect of a step: what to expect of it, and whether that came about.
+
+use std::collections::HashMap;
+
+use protocol::{
+    page::steps::Look,
+    text::squeeze,
+    workflows::{Expect, Values},
+};
+use url::Url;
+
+use crate::template::{fill, generalise};
+
+/// What to expect of a step that turned `before` into `after`.
+pub fn learn(before: &Look, after: &Look, typed: &Values) -> Expect {
+    let pattern = |text: &String| pattern(text, typed);
+    let is_telling = |pattern: &String| pattern.chars().any(char::is_alphabetic);
+    let appeared = added(before, after);
+    let among =
+        |texts: &[String]| appeared.iter().filter(|text| texts.contains(text)).map(|t| pattern(t)).find(is_telling);
+    let all = || appeared.iter().map(|text| pattern(text)).filter(is_telling);
+    // A sentence about what was typed is surer than the bare value, which a refusal may repeat as well.
+    let echo = || all().find(|text| text.contains("{{") && !(text.starts_with("{{") && text.ends_with("}}")));
+    let text = among(&after.announced).or_else(echo).or_else(|| among(&after.headings)).or_else(|| all().next());
+    let url = (place(&before.url) != place(&after.url)).then(|| url_pattern(&after.url, typed)).flatten();
+    let gone = added(after, before).into_iter().map(pattern).find(is_telling);
+    Expect { gone: gone.filter(|_| text.is_none() && url.is_none()), text, url }
+}
+
+/// What was seen of `expect`, or else what is missing.
+pub fn check(expect: &Expect, values: &Values, before: &Look, after: &Look) -> Result<String, String> {
+    let mut seen = String::new();
+    if let Some(url) = &expect.url {
+        seen = place(&after.url);
+        if !matches(url, values, &seen) {
+            return Err(format!("the page is {seen}, not {}", fill(url, values)));
+        }
+    }
+    let appeared = added(before, after);
+    if let Some(text) = &expect.text {
+        let found = appeared.iter().find(|found| matches(text, values, found));
+        seen = found.map(|found| (*found).clone()).ok_or_else(|| {
+            let instead = appeared.iter().find(|text| after.announced.contains(text)).or(appeared.first());
+            let instead = instead.map(|text| format!(" (the page says \"{text}\")")).unwrap_or_default();
+            format!("\"{}\" did not appear{instead}", fill(text, values))
+        })?;
+    }
+    match &expect.gone {
+        Some(gone) if !added(after, before).iter().any(|text| matches(gone, values, text)) => {
+            Err(format!("\"{}\" did not go away", fill(gone, values)))
+        }
+        _ => Ok(seen),
+    }
+}
+
+/// The texts of `after` that `before` lacks, or has fewer times.
+fn added<'a>(before: &Look, after: &'a Look) -> Vec<&'a String> {
+    let mut earlier: HashMap<&String, isize> = HashMap::new();
+    before.texts.iter().for_each(|text| *earlier.entry(text).or_default() += 1);
+    let is_new = |text: &&String| {
+        earlier.get_mut(*text).is_none_or(|left| {
+            *left -= 1;
+            *left < 0
+        })
+    };
+    after.texts.iter().filter(is_new).collect()
+}
+
+/// What `text` will be in a run with other values.
+pub fn pattern(text: &str, typed: &Values) -> String {
+    without_numbers(&generalise(&squeeze(text), typed))
+}
+
+pub fn matches(pattern: &str, values: &Values, text: &str) -> bool {
+    // Split first, so that a star in a value is a star.
+    let values = values.iter().map(|(name, value)| (name.clone(), squeeze(value))).collect();
+    let parts: Vec<_> = pattern.split('*').map(|part| fill(part, &values).to_lowercase()).collect();
+    let text = text.to_lowercase();
+    // An empty value takes the space beside it out of the page's text.
+    catalog::adapters::fits(&parts, &text) || matches!(&parts[..], [only] if squeeze(only) == text)
+}
+
+/// A word with a digit in it is a count, a date or a reference, and will differ next time.
+fn without_numbers(text: &str) -> String {
+    let is_number = |word: &str| !word.contains("{{") && word.contains(|c: char| c.is_ascii_digit());
+    text.split(' ').map(|word| if is_number(word) { "*" } else { word }).collect::<Vec<_>>().join(" ")
+}
+
+/// The address without its query and fragment.
+pub fn place(url: &str) -> String {
+    url.split(['?', '#']).next().unwrap_or_default().into()
+}
+
+fn url_pattern(url: &str, typed: &Values) -> Option<String> {
+    let url = Url::parse(url).ok()?;
+    let varies = |part: &str| {
+        let words = part.replace(['-', '_', '+'], " ");
+        part.contains(|c: char| c.is_ascii_digit() || c == '%') || generalise(&words, typed) != words
+    };
+    let path: Vec<_> = url.path().split('/').map(|part| if varies(part) { "*" } else { part }).collect();
+    Some(url.origin().ascii_serialization() + &path.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn look(path: &str, texts: &[&str]) -> Look {
+        let texts = texts.iter().map(|&text| text.into()).collect();
+        Look { url: format!("https://a.test:81{path}"), texts, ..Look::default() }
+    }
+
+    fn name(value: &str) -> Values {
+        [("name".into(), value.into())].into()
+    }
+
+    #[test]
+    fn a_confirmation_is_expected_for_any_value() {
+        let form = look("/new", &["Shop"]);
+        let expect = learn(&form, &look("/orders/17?x", &["Shop", "Back", "Order 17 for Ann"]), &name("Ann"));
+        assert_eq!(expect.url.as_deref(), Some("https://a.test:81/orders/*"));
+        assert_eq!(expect.text.as_deref(), Some("Order * for {{name}}"));
+        let replay = |value, path, text| check(&expect, &name(value), &form, &look(path, &["Sale", text]));
+        assert_eq!(replay("Bo", "/orders/18", "Order 18 for Bo"), Ok("Order 18 for Bo".into()));
+        assert!(replay("*", "/orders/18", "Order 18 for Bo").is_err());
+        assert!(replay("Bo", "/orders/18", "Bo is taken").unwrap_err().contains("did not appear"));
+        assert!(replay("Bo", "/login", "Order 18 for Bo").unwrap_err().contains("/login"));
+    }
+
+    #[test]
+    fn a_text_that_was_there_already_proves_nothing() {
+        let expect = Expect { text: Some("Saved".into()), ..Expect::default() };
+        let once = look("/", &["Saved"]);
+        assert!(check(&expect, &name(""), &once, &once).is_err());
+        assert!(check(&expect, &name(""), &once, &look("/", &["Saved", "Saved"])).is_ok());
+    }
+
+    #[test]
+    fn a_removal_expects_the_text_to_go() {
+        let (both, one) = (look("/", &["Ann", "Bo"]), look("/", &["Bo"]));
+        let expect = learn(&both, &one, &Values::new());
+        assert_eq!(expect, Expect { gone: Some("Ann".into()), ..Expect::default() });
+        assert!(check(&expect, &name(""), &both, &one).is_ok());
+        assert!(check(&expect, &name(""), &both, &look("/", &["Ann"])).is_err());
+    }
+}

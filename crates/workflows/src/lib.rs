@@ -1,0 +1,122 @@
+//! Workflows: recorded from a run or from the user, and replayed without a model.
+
+mod batch;
+mod declarations;
+mod dialog;
+mod draft;
+mod expect;
+mod file;
+mod journal;
+mod locator;
+mod mend;
+mod replay;
+mod rows;
+mod slash;
+mod state;
+pub mod store;
+mod teach;
+mod template;
+mod trail;
+
+use std::rc::Rc;
+
+use agent::{Chat, text_file};
+pub use declarations::tools;
+pub use file::{complete, export};
+use protocol::{
+    Code, Error, Result,
+    workflows::{
+        Batch, DeleteBatch, DeleteWorkflow, EndTeaching, ExportBatch, ExportWorkflow, GetTeaching, ImportWorkflow,
+        ListBatches, ListWorkflows, OpenBatch, ResumeBatch, RowStatus, RunRow, RunWorkflow, SaveRun, SaveWorkflow,
+        SavedWorkflow, SettleMend, StartTeaching, StopBatch, Values, Workflow,
+    },
+};
+use runtime::{Env, Router, Session};
+
+/// Routes this crate's commands and starts its listeners. It is called at each start of the worker.
+pub fn install(env: &Rc<Env>, router: &mut Router) {
+    agent::slash::register(env, slash::COMMANDS);
+    trail::install(env);
+    env.spawn(teach::recover(env.clone(), env.signals.listen()));
+    batch::install(env);
+
+    router.on(async |env, _: ListWorkflows| Ok(store::all(&env).await?.into_iter().map(|it| it.saved).collect()));
+    router.on(async |env, SaveWorkflow { id, workflow }| match id {
+        Some(id) => store::replace(&env, &id, workflow).await,
+        None => store::add(&env, workflow, Vec::new()).await,
+    });
+    router.on(async |env, SaveRun { conversation, name }| {
+        trail::save(&*Chat::get(&env, &conversation).await?, &name).await
+    });
+    router.on(async |env, DeleteWorkflow { id }| store::delete(&env, &id).await);
+    router.on(async |env, ExportWorkflow { id }| Ok(export(&store::find(&env, &id).await?.saved.workflow)));
+    router.on(async |env, ImportWorkflow { base64 }| import(&env, &base64).await);
+    router.on(async |env, SettleMend { id, accept }| store::settle_mend(&env, &id, accept).await);
+    router.on(async |env, StartTeaching { tab, name }| teach::start(&env, tab, &name).await);
+    router.on(async |env, EndTeaching { discard }| teach::end(&env, discard).await);
+    router.on(async |env, _: GetTeaching| Ok(teach::status(&env).await));
+    router.on(start_batch);
+
+    router.on(list_batches);
+    router.on(async |env, StopBatch { id }| batch::stop(&env, &id).await);
+    router.on(async |env, ResumeBatch { id }| batch::resume(&env, &id).await);
+    router.on(async |env, DeleteBatch { id }| {
+        batch::stop(&env, &id).await?;
+        journal::delete(&env, &id).await
+    });
+    router.on(async |env, ExportBatch { id }| {
+        let head = journal::head(&env, &id).await?;
+        Ok(journal::to_csv(&head.workflow.clone(), &batch::snapshot(&env, head).await?))
+    });
+    router.on(async |env, OpenBatch { workflow_base64, csv_base64 }| {
+        let workflow = read_workflow(&workflow_base64)?;
+        let rows = read_rows(&workflow, &Values::new(), csv_base64.as_deref())?;
+        batch::open_file(&env, workflow, rows).await
+    });
+    router.on(async |env, RunRow { id, row }| batch::run_row(&env, &id, row).await);
+}
+
+pub(crate) async fn import(env: &Env, base64: &str) -> Result<SavedWorkflow> {
+    store::add(env, read_workflow(base64)?, Vec::new()).await
+}
+
+pub(crate) async fn start_batch(env: Rc<Env>, RunWorkflow { id, values, csv_base64 }: RunWorkflow) -> Result<Batch> {
+    let stored = store::find(&env, &id).await?;
+    let rows = read_rows(&stored.saved.workflow, &values, csv_base64.as_deref())?;
+    batch::start(&env, stored, rows).await
+}
+
+/// Replays a saved workflow once, in the session's tab or a new one, and says what was seen.
+pub async fn run_once(env: &Rc<Env>, session: &Rc<Session>, id: &str, given: &Values) -> Result<String> {
+    let store::Stored { saved, sources } = store::find(env, id).await?;
+    let (values, mut workflow) = (complete(&saved.workflow, given)?, saved.workflow.clone());
+    gate::inherit(env, session, &sources).await?;
+    let ending = replay::replay(env, session, &mut workflow, &values).await;
+    if ending.status != RowStatus::Done {
+        return Err(Error::new(ending.code.unwrap_or(Code::Internal), ending.detail));
+    }
+    store::offer_mend(env, &saved.id, &saved.workflow, &workflow.steps).await;
+    Ok(ending.detail)
+}
+
+async fn list_batches(env: Rc<Env>, _: ListBatches) -> Result<Vec<Batch>> {
+    let mut batches = Vec::new();
+    for head in journal::heads(&env).await? {
+        batches.push(batch::snapshot(&env, head).await?);
+    }
+    Ok(batches)
+}
+
+fn read_workflow(base64: &str) -> Result<Workflow> {
+    file::import(&text_file::from_base64("workflow file", base64, file::MAX_BYTES)?)
+}
+
+/// With a CSV file, `given` stands in for the columns that it lacks.
+fn read_rows(workflow: &Workflow, given: &Values, csv_base64: Option<&str>) -> Result<Vec<Values>> {
+    let Some(base64) = csv_base64 else { return Ok(vec![complete(workflow, given)?]) };
+    let mut workflow = workflow.clone();
+    for parameter in &mut workflow.parameters {
+        parameter.default = given.get(&parameter.name).cloned().or(parameter.default.take());
+    }
+    rows::read(&text_file::from_base64("CSV file", base64, rows::MAX_BYTES)?, &workflow)
+}
