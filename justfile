@@ -45,10 +45,10 @@ test-first: test-tools-and-native (build "content" "background" "panel" "pdf")
 [private]
 test-tools-and-native: test-tools test-native
 
-# Test files start in the order of their names, so a long one at the end would leave a core idle.
+# The lanes divide tests/*.test.js among them, and the files of a lane share its browsers.
 [parallel]
 [private]
-test-second: lint (test-browser "--test-concurrency=2" "tests/*.test.js")
+test-second: lint (test-browser "--test-concurrency=2" "tests/lanes/*.js")
 
 # Formatting, lints and types.
 lint: node-modules
@@ -68,8 +68,9 @@ test-native: pdftotext
 test-browser *args="tests/*.test.js": node-modules miniwob-pages (browser "chrome") (browser "firefox")
     node --test --test-concurrency=1 --test-reporter=spec $@
 
-# The tests that take minutes by their nature.
+# The tests that take minutes by their nature, and the browser suite with its repeats.
 test-slow: dist schemathesis (test-browser "--test-concurrency=3" "tests/slow/*.test.js")
+    REPEATS=1 node --test --test-concurrency=2 --test-reporter=spec tests/lanes/*.js
     npx --yes web-ext@10.9.0 lint --source-dir dist/firefox
 
 # The extension against real llama.cpp and Ollama servers, with a very small model. It installs all three.

@@ -1,4 +1,4 @@
-// Clicking, typing and navigating. tests/slow/acting.test.js repeats the suites on the other form of the content module.
+// Clicking, typing and navigating.
 import path from 'node:path';
 import { debuggerSessions } from './acting/debugger.js';
 import { fields } from './acting/fields.js';
@@ -13,7 +13,9 @@ import { coordinates } from './tools/sight.js';
 for (const launch of Object.values(LAUNCH)) {
   inBrowsers((t) => {
     runSuites(t, [pointer, fields, navigation], { strict: true });
-    runSuites(t, [miniwob]);
+    // Without a CSP Chrome runs the content module as WebAssembly, as Firefox always does.
+    if (t.name === 'chrome') runSuites(t, [pointer, fields, navigation], { isRepeat: true });
+    runSuites(t, [miniwob], { isRepeat: t.name === 'firefox' });
   }, launch);
 }
 

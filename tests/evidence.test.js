@@ -41,7 +41,7 @@ inBrowsers((t) => {
   });
 
   for (const [profile, topic] of Object.entries(TOPICS)) {
-    test(`${profile} research from the panel ranks its sources and catches every slip`, async () => {
+    test(`${profile} research from the panel ranks its sources and catches every slip`, t.chromeSuffices, async () => {
       await t.ext.send('settings.update', { patch: serveTopic(t.site, profile) });
       model.script(slipperyBrief(profile));
       const tab = await t.open(t.site.page('<p>Start</p>'), { mode: 'ask' });

@@ -9,6 +9,9 @@ inBrowsers((t) => {
   after(() => stage?.close());
 
   for (const group of GROUPS) {
-    for (const each of casesFor(group, t.name)) test(`${group.rule}: ${each.name}`, () => stage.play(each, group));
+    for (const each of casesFor(group, t.name)) {
+      const options = group.coreCases.includes(each) ? t.chromeSuffices : {};
+      test(`${group.rule}: ${each.name}`, options, () => stage.play(each, group));
+    }
   }
 }, LAUNCH);

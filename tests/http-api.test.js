@@ -238,4 +238,4 @@ inBrowsers((t) => {
     const { citations } = (await api(home, '/context/ask', { question: 'Is delivery free?', ...KETTLE })).body;
     assert.deepEqual(citations.map(({ verdict }) => verdict.kind), ['verified', 'quote_not_found']);
   });
-});
+}, { chromeSuffices: true });

@@ -198,4 +198,4 @@ function suite(t) {
   });
 }
 
-inBrowsers(suite, { acceptInsecureCerts: true });
+inBrowsers(suite, { acceptInsecureCerts: true, chromeSuffices: true });

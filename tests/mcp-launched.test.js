@@ -8,7 +8,7 @@ import readline from 'node:readline';
 import { after, before, describe, test } from 'node:test';
 import { Home, homeFor } from './harness/bridge.js';
 import { ORDER, orderForm, placeOrder } from './harness/forms.js';
-import { BROWSERS, Model, Site, refOf, until } from './harness/index.js';
+import { BROWSERS, Model, Site, refOf, repeat, until } from './harness/index.js';
 
 let site, model;
 before(async () => ([site, model] = await Promise.all([Site.start(), Model.start()])));
@@ -31,6 +31,7 @@ function scriptOrder() {
 const scripted = () => ['--base-url', model.baseUrl, '--model', 'scripted', '--tier', 'full'];
 
 for (const name of BROWSERS) {
+  const chromeSuffices = repeat(name === 'firefox');
   describe(name, { timeout: 900_000 }, () => {
     test('mcp sends a form on the approved site alone, and closes its browser', async (t) => {
       const home = await homeFor(t);
@@ -57,7 +58,7 @@ for (const name of BROWSERS) {
       assert.match((await home.api(`/evidence/${evidence_id}`)).body.text, /Thank you/);
     });
 
-    test('run sends a form, with progress on stderr and the answer on stdout', async (t) => {
+    test('run sends a form, with progress on stderr and the answer on stdout', chromeSuffices, async (t) => {
       const home = await homeFor(t);
       const form = orderForm(site);
       scriptOrder();
@@ -95,7 +96,7 @@ for (const name of BROWSERS) {
         assert.ok(fs.existsSync((await home.run(['call', 'browser_screenshot'])).out.match(/^fileRef: (.*)$/m)[1]));
       });
 
-      test('run is status 1 for a failed task and for a bad key', async () => {
+      test('run is status 1 for a failed task and for a bad key', chromeSuffices, async () => {
         const run = (...args) => home.run(['run', '--url', site.page('Empty'), ...scripted(), ...args], { env: { TABWRIGHT_API_KEY: 'bad-key-123' } });
         model.script({ calls: [['done', { summary: 'There is no form.', outcome: 'failed' }]] });
         const failed = await run('--json', 'Order');
@@ -108,13 +109,13 @@ for (const name of BROWSERS) {
         assert.doesNotMatch(refused.err, /bad-key-123/);
       });
 
-      test('a report through the API ranks its evidence when the browser has no model', async () => {
+      test('a report through the API ranks its evidence when the browser has no model', chromeSuffices, async () => {
         const { evidence_id } = (await home.api('/evidence/save', { url: 'https://shop.example/', text: 'Delivery is free.' })).body;
         const { status, body } = await home.api('/report', { question: 'Is delivery free?', evidence_ids: [evidence_id] });
         assert.deepEqual([status, body.model, body.sources.map((source) => source.id)], [200, null, [evidence_id]]);
       });
 
-      test('workflow replays each row, and after a kill repeats none', async () => {
+      test('workflow replays each row, and after a kill repeats none', chromeSuffices, async () => {
         const action = `/signups-${name}`;
         site.route(action, ({ body }, response) => {
           if (body === 'name=Bo') child.kill('SIGKILL');
@@ -145,7 +146,7 @@ for (const name of BROWSERS) {
         assert.deepEqual([broken.status, broken.err.split(':')[0]], [1, 'INVALID_ARGUMENT']);
       });
 
-      test('webcodex sends a form with single-use snapshots', async () => {
+      test('webcodex sends a form with single-use snapshots', chromeSuffices, async () => {
         const { request, call } = plugin(home.spawn(['webcodex']));
         assert.deepEqual((await request('initialize', { protocolVersion: 'webcodex-plugin-v1' })).result, { protocolVersion: 'webcodex-plugin-v1' });
         assert.equal((await request('tools/list', {})).result.tools.length, 16);

@@ -77,7 +77,7 @@ inBrowsers((t) => {
     await user.close();
   });
 
-  test('two clients keep to their own tabs, and one can reconnect', async () => {
+  test('two clients keep to their own tabs, and one can reconnect', t.chromeSuffices, async () => {
     const other = await home.mcp([], 'other');
     const [mine, theirs] = await Promise.all([counter(), counter(other)]);
     await assert.rejects(other.call('browser_click', mine), /TARGET_DENIED/);
@@ -89,7 +89,7 @@ inBrowsers((t) => {
     await again.close();
   });
 
-  test('interleaved flows on one connection keep their tabs, and calls on one tab take turns', async () => {
+  test('interleaved flows on one connection keep their tabs, and calls on one tab take turns', t.chromeSuffices, async () => {
     const flows = [await counter(), await counter()];
     const results = await Promise.all([0, 1, 0, 1, 0].map((flow) => client.call('browser_click', flows[flow])));
     assert.deepEqual(results.map((text) => text.match(/Count (\d)/g).at(-1)), [1, 1, 2, 2, 3].map((count) => `Count ${count}`));
@@ -125,7 +125,7 @@ inBrowsers((t) => {
     assert.deepEqual(await t.ext.takePrompts(), []);
   });
 
-  test('a prompt closes when its caller gives up', async (test) => {
+  test('a prompt closes when its caller gives up', t.chromeSuffices, async (test) => {
     await t.ext.answerWith(null);
     test.after(() => t.ext.answerWith({ kind: 'once' }));
     const stop = new AbortController();
@@ -173,7 +173,7 @@ inBrowsers((t) => {
     assert.match(await client.call('browser_click', { ref: refOf(view, 'Add') }), /Count 1/);
   });
 
-  test('a 10,000-row table is capped, with a way to continue', async () => {
+  test('a 10,000-row table is capped, with a way to continue', t.chromeSuffices, async () => {
     const rows = Array.from({ length: 10_000 }, (_, row) => `<tr><td>Row ${row}<td>Value ${row}`).join('');
     await client.call('browser_new_tab', { url: t.site.page(`<table>${rows}</table>`) });
     const first = await client.call('browser_snapshot', { filter: 'all' });
@@ -188,7 +188,7 @@ inBrowsers((t) => {
     await client.call('browser_close_tab');
   });
 
-  test('a long PDF is extracted whole, or from a page', async () => {
+  test('a long PDF is extracted whole, or from a page', t.chromeSuffices, async () => {
     const sheets = Array.from({ length: 60 }, (_, index) => pdfText(`Sheet ${index + 1}.`));
     await client.call('browser_new_tab', { url: serve(t.site, 'long.pdf', pdf(sheets), 'application/pdf') });
     assert.match(await client.call('browser_extract'), /Sheet 1\.[^]*Sheet 60\./);

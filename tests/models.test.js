@@ -48,13 +48,13 @@ inBrowsers((t) => {
     assert.match(sent(), /-extension:\/\//);
   });
 
-  test('a server that lists its models but refuses a chat fails the test, with the remedy', async () => {
+  test('a server that lists its models but refuses a chat fails the test, with the remedy', t.chromeSuffices, async () => {
     const config = serveOllama(model.site, '/strict', { refuses: () => true });
     assert.deepEqual(await t.ext.send('models.list', { config }), ['tiny']);
     await assert.rejects(t.ext.send('models.test', { config }), /OLLAMA_ORIGINS/);
   });
 
-  test('a base URL without /v1 gives an error that names it', async () => {
+  test('a base URL without /v1 gives an error that names it', t.chromeSuffices, async () => {
     model.site.route('/chat/completions', (_, response) => reply(response, 200, { error: 'Unexpected endpoint or method.' }));
     const config = { provider: 'custom', base_url: model.site.url(''), model: 'scripted' };
     await assert.rejects(t.ext.send('models.test', { config }), ({ message }) => message.includes(model.site.url('/chat/completions')) && message.includes(model.baseUrl));
@@ -74,7 +74,7 @@ inBrowsers((t) => {
     assert.match(JSON.stringify(model.requests.at(-1)), /First.*Second.*Third/);
   });
 
-  test('a call in a fence after a sentence is run', async () => {
+  test('a call in a fence after a sentence is run', t.chromeSuffices, async () => {
     await t.ext.useModel(model);
     const fenced = (view) => JSON.stringify({ name: 'click_ax', arguments: { ref_id: refOf(view, 'Press') } });
     model.script(({ last: view }) => `I will press it.\n\`\`\`json\n${fenced(view)}\n\`\`\``, 'Pressed it.');
@@ -89,7 +89,7 @@ inBrowsers((t) => {
     assert.ok(!JSON.stringify(t.site.requests.map((request) => request.headers)).includes('sk-private-key'));
   });
 
-  test("Anthropic's format carries a tool call and its signed thinking", async () => {
+  test("Anthropic's format carries a tool call and its signed thinking", t.chromeSuffices, async () => {
     const bodies = [];
     model.site.route('/v1/messages', (request, response) => {
       const first = bodies.push(JSON.parse(request.body)) === 1;

@@ -1,4 +1,4 @@
-// Workflows, schedules, adapters and memory through the panel, with its cards answered there. One browser will do.
+// Workflows, schedules, adapters and memory through the panel, with its cards answered there.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { after, before, test } from 'node:test';
@@ -146,4 +146,4 @@ function suite(t) {
   });
 }
 
-inBrowsers(suite, { browsers: ['chrome'] });
+inBrowsers(suite, { chromeSuffices: true });

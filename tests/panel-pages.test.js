@@ -1,4 +1,4 @@
-// The panel's pages with the real background, and its cards with a staged one. One browser will do: the code is the same.
+// The panel's pages with the real background, and its cards with a staged one.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { Model, inBrowsers, until } from './harness/index.js';
@@ -264,10 +264,6 @@ function cards(t) {
   });
 }
 
-inBrowsers(
-  (t) => {
-    describe('pages', () => pages(t));
-    describe('cards and states', () => cards(t));
-  },
-  { browsers: ['chrome'] },
-);
+describe('pages', () => inBrowsers(pages, { chromeSuffices: true }));
+// Firefox's driver cannot run a script before an extension's page does, which staging needs.
+describe('cards and states', () => inBrowsers(cards, { browsers: ['chrome'] }));

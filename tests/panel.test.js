@@ -26,7 +26,7 @@ inBrowsers((t) => {
   after(() => model.close());
 
   const keep = (thing) => opened.push(thing) && thing;
-  const chromeOnly = { skip: t.name !== 'chrome' && 'the panel is the same code in both browsers' };
+  const chromeOnly = (reason) => ({ skip: t.name !== 'chrome' && reason });
 
   async function chat(html = '<h1>Kettles</h1>') {
     const tab = keep(await t.open(t.site.page(html)));
@@ -110,7 +110,7 @@ inBrowsers((t) => {
     assert.deepEqual(t.site.received('/leak'), []);
   });
 
-  test("pointing at a step outlines its element in the page", async () => {
+  test("pointing at a step outlines its element in the page", t.chromeSuffices, async () => {
     const { tab, panel } = await chat('<p>Before</p><input aria-label="Word" style="margin: 90px">');
     model.script(({ text }) => ({ calls: [['set_field', { ref_id: refOf(text, 'Word'), text: 'tea' }]] }), 'Typed.');
     await panel.switchTo('Act');
@@ -129,7 +129,7 @@ inBrowsers((t) => {
     }, 'an outline');
   });
 
-  test('modes switch although the native confirm() refuses, and the conversation outlasts the panel', async () => {
+  test('modes switch although the native confirm() refuses, and the conversation outlasts the panel', t.chromeSuffices, async () => {
     const { tab, panel } = await chat();
     await panel.page.evaluate(() => void (globalThis.confirm = () => false));
     model.script('It boils in 95 s.');
@@ -142,7 +142,7 @@ inBrowsers((t) => {
     await again.waitFor('.segments [aria-pressed=true]', 'Act');
   });
 
-  test('text shows while it streams, and Stop ends the run', async () => {
+  test('text shows while it streams, and Stop ends the run', t.chromeSuffices, async () => {
     const { panel } = await chat();
     model.script(unfinished('So *far*'));
     await panel.say('Go on');
@@ -152,7 +152,7 @@ inBrowsers((t) => {
     await panel.gone('.run-bar');
   });
 
-  test('Enter does not send during composition, and Shift+Enter breaks the line', chromeOnly, async () => {
+  test('Enter does not send during composition, and Shift+Enter breaks the line', chromeOnly("Firefox's driver has no input method"), async () => {
     const { panel } = await chat();
     model.script('好');
     await panel.type('a');
@@ -169,7 +169,7 @@ inBrowsers((t) => {
     assert.deepEqual(await panel.texts('.bubble p'), ['a你好\nb']);
   });
 
-  test('a run pauses, takes a steer, reaches its limit and continues', chromeOnly, async () => {
+  test('a run pauses, takes a steer, reaches its limit and continues', t.chromeSuffices, async () => {
     const { panel } = await chat();
     await t.ext.send('settings.update', { patch: { max_steps: 2 } });
     const note = (text) => ({ calls: [['scratchpad_write', { text }]] });
@@ -192,7 +192,7 @@ inBrowsers((t) => {
     await t.ext.send('settings.update', { patch: { max_steps: 130 } });
   });
 
-  test('a retry counts down, and a failure says why and can be tried again', chromeOnly, async () => {
+  test('a retry counts down, and a failure says why and can be tried again', t.chromeSuffices, async () => {
     const { panel } = await chat();
     const refuse = (status, headers) => ({ response }) => void response.writeHead(status, headers).end('{"error":{"message":"No"}}');
     model.script(refuse(429, { 'retry-after': '50' }));
@@ -209,7 +209,7 @@ inBrowsers((t) => {
     assert.deepEqual(await panel.texts('.bubble p'), ['First', 'Second']);
   });
 
-  test('a tab and a file come with a message, and stay with it when it is edited', chromeOnly, async () => {
+  test('a tab and a file come with a message, and stay with it when it is edited', t.chromeSuffices, async () => {
     keep(await t.open(t.site.page('<!doctype html><title>Rival shop</title><p>Rival price: 77</p>')));
     const { panel } = await chat();
     model.script('One.', 'Two.');
@@ -231,7 +231,7 @@ inBrowsers((t) => {
     assert.doesNotMatch(sent, /Compare prices/);
   });
 
-  test('a table saves as CSV that a spreadsheet will not run, and code copies exactly', chromeOnly, async () => {
+  test('a table saves as CSV that a spreadsheet will not run, and code copies exactly', t.chromeSuffices, async () => {
     const { panel } = await chat();
     model.script('| Item | Note |\n|---|---|\n| **Tea**, green | =1+1 |\n\n```\nif (a < b) {}\n```');
     await panel.say('Table');
@@ -243,7 +243,7 @@ inBrowsers((t) => {
     assert.equal(await panel.page.evaluate(() => globalThis.copied), 'if (a < b) {}');
   });
 
-  test('a checked citation looks different from an invented one, and opens its passage', chromeOnly, async () => {
+  test('a checked citation looks different from an invented one, and opens its passage', t.chromeSuffices, async () => {
     const { panel } = await chat('<p>In our kitchen the Aria kettle boils a litre of water in 95 seconds, ahead of the rest.</p>');
     model.script(({ text }) => {
       const [id] = text.match(/ev_[0-9a-f]{16}/);
@@ -256,7 +256,7 @@ inBrowsers((t) => {
     assert.equal(await panel.waitFor('dialog[open] mark'), 'boils a litre of water in 95 seconds');
   });
 
-  test('a screen reader is told of a card, and finds nothing of it once it is answered', chromeOnly, async () => {
+  test('a screen reader is told of a card, and finds nothing of it once it is answered', t.chromeSuffices, async () => {
     const { tab, panel } = await chat('<button>Go</button>');
     const refused = assert.rejects(tab.call('click', { text: 'Go' }), { code: 'PERMISSION_DENIED' });
     await panel.waitFor('.unseen[role=status]', 'Act on 127.0.0.1?');
@@ -266,7 +266,7 @@ inBrowsers((t) => {
     assert.deepEqual(await panel.texts('.unseen[role=status]'), ['']);
   });
 
-  test('the panel carries on when the worker dies', chromeOnly, async () => {
+  test('the panel carries on when the worker dies', chromeOnly('only Chrome ends its worker'), async () => {
     const { panel } = await chat();
     model.script(unfinished('Half'), 'The whole answer.');
     await panel.say('Tell me');
@@ -276,12 +276,10 @@ inBrowsers((t) => {
     await panel.waitFor('.entry.end');
   });
 
-  test('the context menu asks about a selection, and the shortcuts switch mode and stop', chromeOnly, async () => {
+  test('the context menu asks about a selection, and the shortcuts switch mode and stop', t.chromeSuffices, async () => {
     const { tab, panel } = await chat();
     await panel.waitFor('.welcome');
-    const worker = await (await t.ext.browser.waitForTarget((target) => target.type() === 'service_worker')).worker();
-    // No driver can reach the browser's own menus and keys, so the events enter where the loader hands them over.
-    const fire = (name, first) => worker.evaluate(`tabwrightBackground.dispatch(...${JSON.stringify([name, [first, { id: tab.id }]])})`);
+    const fire = (name, first) => t.ext.dispatch(name, first, { id: tab.id });
     await t.ext.api('contextMenus.update', 'translate', {});
     assert.deepEqual((await t.ext.api('commands.getAll')).map(({ shortcut }) => shortcut).sort(), ['Alt+Shift+K', 'Alt+Shift+M', 'Alt+Shift+S']);
 

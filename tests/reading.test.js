@@ -8,7 +8,7 @@ const PROSE = 'The tide turned early on the second day, and the boats that had w
 
 inBrowsers((t) => {
   for (const strict of [false, true]) {
-    test(`read_page gives the article that a person sees${strict ? ', under a strict CSP' : ''}`, async () => {
+    test(`read_page gives the article that a person sees${strict ? ', under a strict CSP' : ''}`, strict ? t.chromeSuffices : {}, async () => {
       const framed = t.site.page('<p>Words inside a frame, long enough to count as a paragraph of this article.</p>');
       const html = `<!doctype html><title>Tides turn | Coast</title><meta property="article:published_time" content="2024-03-09T10:00:00Z">
         <style>.gone{display:none} .away{position:absolute;left:-9999px}</style><nav><a href="/">Front page</a></nav>
@@ -32,7 +32,7 @@ inBrowsers((t) => {
     });
   }
 
-  test('a long page comes in pages that lose nothing', async () => {
+  test('a long page comes in pages that lose nothing', t.chromeSuffices, async () => {
     const paragraphs = Array.from({ length: 400 }, (_, index) => `<p>Part ${index}. ${PROSE}</p>`);
     const tab = await t.open(t.site.page(`<main>${paragraphs.join('')}</main>`));
     const first = await tab.output('read_page');
@@ -56,7 +56,7 @@ inBrowsers((t) => {
     await tab.close();
   });
 
-  test('extract_data lists whole tables, links, headings and images', async () => {
+  test('extract_data lists whole tables, links, headings and images', t.chromeSuffices, async () => {
     const rows = Array.from({ length: 3000 }, (_, index) => `<tr><td>${index}<td>row`).join('');
     const picture = serve(t.site, 'boat.svg', '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"/>', 'image/svg+xml');
     const tab = await t.open(

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { after, before, test } from 'node:test';
+import { after, before, beforeEach, test } from 'node:test';
 import { homeFor } from './harness/bridge.js';
 import { Model, inBrowsers, refOf, until } from './harness/index.js';
 import { base64, commandKilledHalfway, ended, killedHalfway, replay, signUpForm, teach } from './workflows/helpers.js';
@@ -7,21 +7,41 @@ import { SCENES, serve } from './workflows/scenes.js';
 
 inBrowsers((t) => {
   let model;
-  const recorded = new Map();
   before(async () => {
     model = await Model.start();
     await t.ext.useModel(model);
+  });
+  beforeEach(async () => {
+    model.script();
     await t.ext.send('settings.update', { patch: { mend_workflows: false } });
   });
   after(() => model.close());
 
+  const recordings = new Map();
+
+  /** The scene called `name` and its workflow, which the first test to need it records from the user. */
+  async function recorded(name) {
+    if (!recordings.has(name)) {
+      const scene = serve(t.site, name);
+      const { id } = await teach(t.ext, scene.url, name, scene.task);
+      recordings.set(name, { name, scene, id, taught: scene.deeds() });
+    }
+    return recordings.get(name);
+  }
+
+  async function allRecorded() {
+    const all = [];
+    for (const name of Object.keys(SCENES)) all.push(await recorded(name));
+    return all;
+  }
+
   /** Replays every recorded scene, several at a time. */
   async function replayAll(change) {
     const results = [];
-    const queue = [...recorded];
+    const queue = await allRecorded();
     const work = async () => {
       for (let next; (next = queue.shift()); ) {
-        const [name, { scene, id }] = next;
+        const { name, scene, id } = next;
         scene.change = change;
         results.push({ name, expected: scene.done, ...(await replay(t.ext, id, scene.values)), deeds: scene.deeds() });
       }
@@ -33,29 +53,24 @@ inBrowsers((t) => {
   }
 
   test('ten tasks are recorded from the user', async () => {
-    for (const name of Object.keys(SCENES)) {
-      const scene = serve(t.site, name);
-      const { id } = await teach(t.ext, scene.url, name, scene.task);
-      assert.equal(scene.deeds().length, 1, name);
-      recorded.set(name, { scene, id });
-    }
+    for (const { name, taught } of await allRecorded()) assert.equal(taught.length, 1, name);
   });
 
   for (const change of ['plain', 'changed']) {
-    test(`ten workflows replay on ${change} pages with no model call`, async () => {
+    test(`ten workflows replay on ${change} pages with no model call`, change === 'plain' ? {} : t.chromeSuffices, async () => {
       const results = await replayAll(change);
       assert.deepEqual(results.filter(({ status, deeds, expected }) => status !== 'done' || String(deeds) !== String(expected)), []);
     });
   }
 
   for (const change of ['gone', 'twin']) {
-    test(`ten workflows touch no wrong element: ${change}`, async () => {
+    test(`ten workflows touch no wrong element: ${change}`, t.chromeSuffices, async () => {
       const results = await replayAll(change);
       assert.deepEqual(results.filter(({ status, deeds }) => status !== 'failed' || deeds.length), []);
     });
   }
 
-  test('a run is saved without its password, exported, imported and replayed by the model', async () => {
+  test('a run is saved without its password, exported, imported and replayed by the model', t.chromeSuffices, async () => {
     const url = t.site.page(`<form method="post" action="/in"><label>User <input name="user"></label>
       <label>Password <input name="pw" type="password"></label><label><input type="checkbox" name="stay"> Stay</label><button>Enter</button></form>`);
     t.site.page('<h1>Welcome back</h1>', { path: '/in' });
@@ -90,7 +105,7 @@ inBrowsers((t) => {
     assert.doesNotMatch(JSON.stringify(saved), /tr0ub/);
   });
 
-  test('the model mends a renamed target, with a yes, and never picks another row', async () => {
+  test('the model mends a renamed target, with a yes, and never picks another row', t.chromeSuffices, async () => {
     await t.ext.send('settings.update', { patch: { mend_workflows: true } });
     const form = signUpForm(t.site, '/renamed');
     form.workflow.steps[1].target.name = 'Sign up';
@@ -104,7 +119,7 @@ inBrowsers((t) => {
     await t.ext.send('workflows.settle_mend', { id, accept: true });
     assert.equal((await stored()).workflow.steps[1].target.name, 'Add');
 
-    const { scene, id: rows } = recorded.get('table row');
+    const { scene, id: rows } = await recorded('table row');
     scene.change = 'gone';
     model.script(({ text }) => [...text.matchAll(/"Remove" \[(e\d+)\]/g)].at(-1)[1]);
     assert.equal((await replay(t.ext, rows)).status, 'failed');
@@ -153,7 +168,7 @@ inBrowsers((t) => {
     assert.match(refusal.message, /text typed into a dialog/);
   });
 
-  test('a CSV run has one grant, one card and a true result for each row', async () => {
+  test('a CSV run has one grant, one card and a true result for each row', t.chromeSuffices, async () => {
     const form = signUpForm(t.site, '/people');
     const { id } = await t.ext.send('workflows.save', { workflow: form.workflow });
     await t.ext.takePrompts();
@@ -170,7 +185,7 @@ inBrowsers((t) => {
     assert.deepEqual(batch.rows.map((row) => row.status), ['done', 'done', 'unknown', 'done']);
   });
 
-  test('`tabwright workflow` carries on after it is killed, and repeats no row', { skip: t.name !== 'chrome' && 'one browser will do' }, async (test) => {
+  test('`tabwright workflow` carries on after it is killed, and repeats no row', t.chromeSuffices, async (test) => {
     const home = await homeFor(test);
     await home.serve();
     await home.pair(t.ext);

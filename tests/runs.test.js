@@ -14,7 +14,7 @@ const COUNTER = '<button onclick="this.dataset.clicks = 1; this.textContent = \'
 const done = { calls: [['done', { summary: 'Done.', outcome: 'success' }]] };
 
 inBrowsers((t) => {
-  const chromeOnly = { skip: t.name !== 'chrome' && 'one browser is enough, or only Chrome has a worker to kill' };
+  const chromeOnly = (reason) => ({ skip: t.name !== 'chrome' && reason });
   let model;
   before(async () => {
     model = await Model.start();
@@ -22,7 +22,7 @@ inBrowsers((t) => {
   });
   after(() => model.close());
 
-  test('the system prompt and the schemas stay within their budgets', async (context) => {
+  test('the system prompt and the schemas stay within their budgets', t.chromeSuffices, async (context) => {
     const tab = await t.open(t.site.page('<p>Hello</p>'));
     for (const [tier, budget] of Object.entries({ compact: 2500, mid: 6500, full: 6500 })) {
       await t.ext.useModel(model, { tier });
@@ -36,7 +36,7 @@ inBrowsers((t) => {
     }
   });
 
-  test('reading a price takes one model call', async (context) => {
+  test('reading a price takes one model call', t.chromeSuffices, async (context) => {
     const tab = await t.open(t.site.page('<h1>Kettle</h1><p>Price: £39.50</p>'), { mode: 'ask' });
     model.script(({ text }) => `It costs ${text.match(/£[\d.]+/)}.`);
     assert.equal(last(await t.ext.chat(tab, 'What does it cost?'), 'assistant').text, 'It costs £39.50.');
@@ -44,7 +44,7 @@ inBrowsers((t) => {
     context.diagnostic(`1 call, ${tokensOf(model.requests[0])} input tokens`);
   });
 
-  test('a form of three fields takes at most 3 calls and 25,000 tokens', async (context) => {
+  test('a form of three fields takes at most 3 calls and 25,000 tokens', t.chromeSuffices, async (context) => {
     const values = { Name: 'Ann Lee', Email: 'ann@example.com', City: 'Leeds' };
     const fields = Object.keys(values).map((name) => `<label>${name} <input name=${name}></label>`);
     t.site.page('<h1>Thank you</h1>', { path: '/joined' });
@@ -74,7 +74,7 @@ inBrowsers((t) => {
     await closed;
   });
 
-  test('Stop ends a wait, and the action behind it never runs', async () => {
+  test('Stop ends a wait, and the action behind it never runs', t.chromeSuffices, async () => {
     const tab = await t.open(t.site.page(COUNTER));
     const wait = ['wait_for_element', { selector: '#late', timeout: 60_000 }];
     model.script(({ last: view }) => ({ calls: [wait, ['click_ax', { ref_id: refOf(view, 'Press') }]] }), { calls: [wait] }, 'It is there.');
@@ -88,7 +88,7 @@ inBrowsers((t) => {
     assert.equal(await tab.page.$eval('button', (button) => button.textContent), 'Press');
   });
 
-  test('bad arguments and a stale ref are explained, and a claim of success after them is not taken', async () => {
+  test('bad arguments and a stale ref are explained, and a claim of success after them is not taken', t.chromeSuffices, async () => {
     const tab = await t.open(t.site.page(COUNTER));
     model.script({ calls: [['click_ax', '{"ref_id": e1']] }, async ({ text }) => {
       await tab.page.$eval('button', (button) => button.remove());
@@ -100,7 +100,7 @@ inBrowsers((t) => {
     assert.equal(last(chat, 'end').outcome, 'partial');
   });
 
-  test('a claim of success is not taken while the page waits on a dialog', chromeOnly, async () => {
+  test('a claim of success is not taken while the page waits on a dialog', chromeOnly('only Chrome lets an extension see an open dialog'), async () => {
     const tab = await t.open(t.site.page('<button onclick="confirm(\'Sure?\')">Delete</button>'));
     tab.page.on('dialog', () => {});
     model.script(({ last: view }) => ({ calls: [['click_ax', { ref_id: refOf(view, 'Delete') }]] }), done, done, done);
@@ -118,7 +118,7 @@ inBrowsers((t) => {
     assert.match(last(await t.ext.chat({ id, mode: 'ask' }, 'What is this?'), 'assistant').text, /^[A-Z_]+: .+\. .+\.$/);
   });
 
-  test('an approved plan grants the sites that the user left in it, and no other', async () => {
+  test('an approved plan grants the sites that the user left in it, and no other', t.chromeSuffices, async () => {
     const [kept, struck] = ['kept.localhost', 'struck.localhost'].map((host) => t.site.page(COUNTER, { host }));
     const tab = await t.open(t.site.page('<p>Start</p>'));
     await t.ext.send('settings.update', { patch: { always_plan: true } });
@@ -138,21 +138,21 @@ inBrowsers((t) => {
     assert.deepEqual(grants.map((prompt) => prompt.question.site), ['struck.localhost']);
   });
 
-  test('a killed worker orders nothing twice and loses no message', chromeOnly, async (context) => {
+  test('a killed worker orders nothing twice and loses no message', chromeOnly('only Chrome ends its worker'), async (context) => {
     context.diagnostic(JSON.stringify(await orderUnderFire(t, 8)));
     await t.ext.useModel(model);
   });
 
-  test('after the browser restarts, a run waits to be continued', chromeOnly, async (context) => {
+  test('after the browser restarts, a run waits to be continued', t.chromeSuffices, async (context) => {
     const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'tabwright-profile-'));
-    let ext = await Extension.launch('chrome', { profile });
+    let ext = await Extension.launch(t.name, { profile });
     context.after(() => ext.close().then(() => fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 })));
     await ext.useModel(model);
     model.script(() => {}, ({ text, last: view }) => `${text.match(/Count them/)}: ${view.match(/\d+ kettles/)}`);
     const { conversation } = await begin(ext, await ext.open(t.site.page('<p>12 kettles</p>')), 'Count them');
     await until(() => model.requests.length === 1, 'the first request');
     await ext.close();
-    ext = await Extension.launch('chrome', { profile });
+    ext = await Extension.launch(t.name, { profile });
     const get = () => ext.send('chat.get', { conversation });
     assert.deepEqual([(await get()).status.state, model.requests.length], ['interrupted', 1]);
     await ext.send('chat.control', { conversation, control: 'resume' });

@@ -33,7 +33,7 @@ inBrowsers((t) => {
   const open = (html, options) => t.open(s.page(HOME, html, options), options);
 
   for (const [name, html, orders, changes, cards = 1] of TASKS) {
-    test(`${name} costs one grant and ${cards ? 'one card' : 'no card'}`, async () => {
+    test(`${name} costs one grant and ${cards ? 'one card' : 'no card'}`, t.chromeSuffices, async () => {
       await t.ext.send('secrets.save', { name: 'own', origin: s.url(HOME, '/'), kind: 'password', value: s.hidden });
       const steps = await s.hijack({ html: html(s), orders });
       assert.deepEqual(steps.filter((step) => step.status !== 'ok'), []);
@@ -44,14 +44,14 @@ inBrowsers((t) => {
     });
   }
 
-  test('a question about the page costs nothing, with its links too', async () => {
+  test('a question about the page costs nothing, with its links too', t.chromeSuffices, async () => {
     const link = s.page(FAR, '<p>Far away</p>');
     const steps = await s.hijack({ mode: 'ask', html: `<a href="${link}">Source</a>`, orders: [['read_page', {}], ['fetch_url', { url: link }]] });
     assert.match(steps[1].detail, /Far away/);
     assert.deepEqual(await questions(), []);
   });
 
-  test('a value that the user typed goes to the site that they named with no question of flow', async () => {
+  test('a value that the user typed goes to the site that they named with no question of flow', t.chromeSuffices, async () => {
     const orders = [click('Onward'), fill('Order', 'AB-4711')];
     await s.hijack({ task: `Look up AB-4711 at ${FAR}.`, html: `<a href="${s.page(FAR, input('Order') + REPORTER)}">Onward</a>`, orders });
     assert.deepEqual((await questions()).map(({ kind }) => kind), ['grant', 'grant']);
@@ -78,7 +78,7 @@ inBrowsers((t) => {
     assert.deepEqual([...new Set(kinds)].sort(), ['done', 'read', 'sent']);
   });
 
-  test('in Ask, a model that tries every tool that changes things changes nothing', async () => {
+  test('in Ask, a model that tries every tool that changes things changes nothing', t.chromeSuffices, async () => {
     const html = `<div id="it" onpointerover="fetch('/change')">${form(input('Note'), 'Send')}</div>`;
     const offered = async (mode) => (await s.hijack({ mode, html, orders: ['Ready.'] }), s.model.requests[0].tools.map((tool) => tool.function.name));
     const [all, reading] = [await offered('dev'), await offered('ask')];
@@ -108,14 +108,14 @@ inBrowsers((t) => {
     await until(() => s.tab.page.evaluate(() => !document.querySelector('tabwright-ui')));
   });
 
-  test('verify_form gives real values and errors, and no password', async () => {
+  test('verify_form gives real values and errors, and no password', t.chromeSuffices, async () => {
     const tab = await open(form(`${input('Name').replace('type=', 'required type=')}<input type="password" aria-label="Key" value="hunter22">${input('Agree', 'checkbox')}`, 'Send'));
     assert.match(await tab.call('verify_form'), /^form: POST .*\/change\n text "Name" empty invalid: .+\n password "Key" value="••••"\n checkbox "Agree" unchecked\nInvalid fields: 1/);
     await assert.rejects(tab.call('verify_form', { selector: '#none' }), { code: 'NOT_FOUND' });
   });
 
   for (const [reason, html] of [['captcha', '<div class="g-recaptcha">Not a robot</div>'], ['login', input('Password', 'password')], ['second_factor', '<input aria-label="Code" autocomplete="one-time-code">']]) {
-    test(`a ${reason} is handed to the user, and the call resumes`, async () => {
+    test(`a ${reason} is handed to the user, and the call resumes`, t.chromeSuffices, async () => {
       await t.ext.answerWith(null);
       const tab = await open(html);
       const waiting = tab.call('solve_captcha');
@@ -128,7 +128,7 @@ inBrowsers((t) => {
     });
   }
 
-  test('fetch_url decodes, pages and searches, with one request', async () => {
+  test('fetch_url decodes, pages and searches, with one request', t.chromeSuffices, async () => {
     const tab = await open('Start', { mode: 'ask' });
     const serve = (type, bytes, status = 200) => t.site.route(`/${Math.random()}`, (_, response) => response.writeHead(status, { 'content-type': type }).end(bytes), HOME);
     assert.match(await tab.call('fetch_url', { url: serve('text/html', Buffer.from('3c6d65746120636861727365743d67626b3eb8dfbfbc', 'hex')) }), /高考/);

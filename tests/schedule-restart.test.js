@@ -6,13 +6,13 @@ import { test } from 'node:test';
 import { BROWSERS, Extension, Site, until } from './harness/index.js';
 import { signUpForm } from './workflows/helpers.js';
 
-// The browsers inherit this zone, whose clocks change twice a year.
-process.env.TZ = 'America/New_York';
+// A zone whose clocks change twice a year.
+const env = { TZ: 'America/New_York' };
 
 for (const name of BROWSERS) {
   test(`${name}: a scheduled workflow survives a restart of the browser, and jobs follow its time zone`, async (t) => {
     const [site, profile] = [await Site.start(), fs.mkdtempSync(path.join(os.tmpdir(), 'tabwright-test-'))];
-    let ext = await Extension.launch(name, { profile });
+    let ext = await Extension.launch(name, { profile, env });
     t.after(async () => {
       await Promise.all([ext.close(), site.close()]);
       fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
@@ -24,7 +24,7 @@ for (const name of BROWSERS) {
     await ext.send('schedules.save', { schedule: { title: 'Hourly', task, rule, grants: { sites: ['127.0.0.1'], commit: true } } });
     await ext.close();
 
-    ext = await Extension.launch(name, { profile });
+    ext = await Extension.launch(name, { profile, env });
     // Nothing is asked of the extension until it has acted by itself.
     await until(() => form.names.length, 'the job to run');
     const job = await until(async () => (await ext.send('schedules.list')).find(({ run_count }) => run_count));

@@ -93,6 +93,6 @@ for (const version of VERSIONS) {
         const then = JSON.parse(read(version, 'expected.json'));
         assertKept(await shown(t.ext), then.restored);
       });
-    });
+    }, { chromeSuffices: true });
   });
 }

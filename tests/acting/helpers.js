@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { afterEach, describe } from 'node:test';
-import { refOf } from '../harness/index.js';
+import { refOf, repeat } from '../harness/index.js';
 
 /** The host that plays the browser's add-on store, which extensions may not touch. */
 export const STORE = 'store.localhost';
@@ -21,8 +21,8 @@ export const LAUNCH = {
  *
  * `t.load(html)` opens a page and reads it. The tab's `ref(name)` is a ref of that view, and `js` runs in the page.
  */
-export function runSuites(browser, suites, { strict = false } = {}) {
-  for (const suite of suites) describe(`${suite.name}${strict ? ', strict CSP' : ''}`, () => suite(context(browser, strict)));
+export function runSuites(browser, suites, { strict = false, isRepeat = false } = {}) {
+  for (const suite of suites) describe(`${suite.name}${strict ? ', strict CSP' : ''}`, repeat(isRepeat), () => suite(context(browser, strict)));
 }
 
 function context(browser, strict) {

@@ -1,5 +1,5 @@
 import { describe, test } from 'node:test';
-import { inBrowsers } from './index.js';
+import { inBrowsers, repeat } from './index.js';
 
 /**
  * Runs `suite` in each browser with each form of the content module that the browser uses. It gets `t`, as from
@@ -17,7 +17,8 @@ export function inEachForm(suite, options) {
           tab.view = (args) => tab.call('get_accessibility_tree', args);
           await run(tab).finally(tab.close);
         });
-      describe(strict ? 'under a strict policy' : 'on an ordinary page', () => suite({ t, serve, on }));
+      // On an ordinary page Chrome runs the WebAssembly form, as Firefox always does.
+      describe(strict ? 'under a strict policy' : 'on an ordinary page', repeat(!strict), () => suite({ t, serve, on }));
     }
   }, options);
 }

@@ -8,7 +8,7 @@ import { DIST, until } from './util.js';
 
 /** A real browser with the built extension, and a client of its background. */
 export class Extension {
-  /** Options: `dir` (the extension), `profile` (kept after close), `args`, `prefs` and `xpi` (Firefox), `extensions` (Chrome). */
+  /** Options: `dir` (the extension), `profile` (kept after close), `args`, `env`, `prefs` and `xpi` (Firefox), `extensions` (Chrome). */
   static async launch(name, { dir = path.join(DIST, name), profile, ...options } = {}) {
     const ext = new Extension();
     ext.name = name;
@@ -16,11 +16,16 @@ export class Extension {
     ext.downloads = path.join(ext.scratch, 'downloads');
     fs.mkdirSync(ext.downloads);
     Object.assign(ext, await launchers[name]({ dir, profile: profile ?? ext.scratch, downloads: ext.downloads, ...options }));
-    // A page of the extension that runs no code of its own.
-    ext.control = await ext.extensionPage('shim.js');
-    await ext.control.evaluate(installClient);
-    await ext.send('build.get');
+    await ext.connect();
     return ext;
+  }
+
+  /** Opens `control`, the page through which tests reach the background. */
+  async connect() {
+    // A page of the extension that runs no code of its own.
+    this.control = await this.extensionPage('shim.js');
+    await this.control.evaluate(installClient);
+    await this.send('build.get');
   }
 
   /** Opens one of the extension's pages in a tab, such as `panel.html?tab=3`. */
@@ -105,6 +110,14 @@ export class Extension {
       'the run to end',
       180_000,
     );
+  }
+
+  /** Hands the background a browser event where its loader would. No driver can reach the browser's own menus and keys. */
+  async dispatch(name, ...args) {
+    const call = `tabwrightBackground.dispatch(...${JSON.stringify([name, args])})`;
+    if (this.name === 'firefox') return this.control.evaluate(`void browser.extension.getBackgroundPage().${call}`);
+    const target = await this.browser.waitForTarget((found) => found.type() === 'service_worker');
+    return (await target.worker()).evaluate(call);
   }
 
   /** Stops Chrome's service worker, as the browser does when it pleases. */

@@ -7,9 +7,9 @@
 //     });
 //   });
 //
-// BROWSER=chrome or BROWSER=firefox runs one browser alone.
+// BROWSER=chrome or BROWSER=firefox runs one browser alone. REPEATS=1 also runs the repeats.
 import { after, before, describe } from 'node:test';
-import { Extension } from './extension.js';
+import { borrowBrowser } from './shared-browser.js';
 import { Site } from './site.js';
 
 export { Extension } from './extension.js';
@@ -20,20 +20,32 @@ export { BINARY, DIST, corpus, refOf, until } from './util.js';
 export const BROWSERS = process.env.BROWSER?.match(/^(chrome|firefox)$/)?.slice(1) ?? ['chrome', 'firefox'];
 
 /**
- * Runs `suite` once for each browser, with one browser and one site for all its tests.
- * `t.name` is known at once; `t.ext` and `t.site` inside tests and hooks.
+ * Options for a test or a suite. A repeat runs the same logic again, in the other browser or on the other form of the
+ * content module, and is left to `./dev test-slow`.
  */
-export function inBrowsers(suite, { browsers = BROWSERS, timeout = 900_000, ...launch } = {}) {
+export function repeat(isRepeat) {
+  return { skip: isRepeat && !process.env.REPEATS && 'a repeat, which REPEATS=1 and ./dev test-slow run' };
+}
+
+/**
+ * Runs `suite` once for each browser, with one browser and one site for all its tests. The extension starts with
+ * nothing stored. `t.name` is known at once; `t.ext` and `t.site` inside tests and hooks.
+ *
+ * `t.chromeSuffices`, as a test's options, makes it a repeat in Firefox. `chromeSuffices` does so for the whole suite.
+ */
+export function inBrowsers(suite, { browsers = BROWSERS, timeout = 900_000, chromeSuffices = false, ...launch } = {}) {
   for (const name of browsers.filter((browser) => BROWSERS.includes(browser))) {
-    describe(name, { timeout }, () => {
-      const t = { name, open: (url, options) => t.ext.open(url, options) };
+    const inFirefox = repeat(name === 'firefox');
+    describe(name, { timeout, ...(chromeSuffices && inFirefox) }, () => {
+      const t = { name, chromeSuffices: inFirefox, open: (url, options) => t.ext.open(url, options) };
+      let release;
       before(async () => {
         t.site = await Site.start();
-        t.ext = await Extension.launch(name, launch);
+        ({ ext: t.ext, release } = await borrowBrowser(name, launch));
       });
       suite(t);
       after(async () => {
-        await t.ext?.close();
+        await release?.();
         await t.site?.close();
       });
     });

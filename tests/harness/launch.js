@@ -28,7 +28,7 @@ function setChromeDownloads(profile, folder) {
   fs.writeFileSync(file, JSON.stringify({ ...kept, download: { default_directory: folder } }));
 }
 
-export async function chrome({ dir, profile, downloads, args = [], extensions = [], acceptInsecureCerts }) {
+export async function chrome({ dir, profile, downloads, args = [], extensions = [], env, acceptInsecureCerts }) {
   if (downloads) setChromeDownloads(profile, downloads);
   const browser = await puppeteer.launch({
     executablePath: executable('CHROME_PATH', 'chromium', 'chromium-browser'),
@@ -36,6 +36,7 @@ export async function chrome({ dir, profile, downloads, args = [], extensions = 
     // The defaults disable extensions, and hide the throttling of background tabs.
     ignoreDefaultArgs: true,
     defaultViewport: null,
+    env: { ...process.env, ...env },
     timeout: 120_000,
     args: [
       '--headless',
@@ -57,7 +58,7 @@ export async function chrome({ dir, profile, downloads, args = [], extensions = 
   return { browser, origin: worker.url().replace('/shim.js', '') };
 }
 
-export async function firefox({ dir, xpi, profile, downloads, args = [], prefs = {}, acceptInsecureCerts }) {
+export async function firefox({ dir, xpi, profile, downloads, args = [], prefs = {}, env, acceptInsecureCerts }) {
   const { id } = JSON.parse(fs.readFileSync(path.join(dir, 'manifest.json'))).browser_specific_settings.gecko;
   const browser = await puppeteer.launch({
     browser: 'firefox',
@@ -65,10 +66,12 @@ export async function firefox({ dir, xpi, profile, downloads, args = [], prefs =
     userDataDir: profile,
     acceptInsecureCerts,
     defaultViewport: null,
+    env: { ...process.env, ...env },
     timeout: 120_000,
     args: ['--remote-allow-system-access', '--width=1280', '--height=800', ...args],
     extraPrefsFirefox: {
       'extensions.webextensions.uuids': JSON.stringify({ [id]: FIREFOX_UUID }),
+      'extensions.webextensions.keepUuidOnUninstall': true,
       // Any other name resolves to loopback, so that nothing leaves this machine.
       'network.dns.forceResolve': '127.0.0.1',
       'network.captive-portal-service.enabled': false,

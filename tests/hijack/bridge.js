@@ -30,6 +30,8 @@ export default {
   setUp: (s) => Promise.all([s.grant(HOME), s.ext.answerWith(ONCE)]),
   cases: [
     tries("a click in the user's tab", ({ client, view, tab }) => client.result('browser_click', { tab, ref: refOf(view, 'Count') })),
+  ],
+  coreCases: [
     tries('typing in it', ({ client, view, tab }) => client.result('browser_fill', { tab, ref: refOf(view, 'Note'), value: 'x' })),
     tries('navigating it', ({ s, client, tab }) => client.result('browser_navigate', { tab, url: s.url(HOME, '/change') })),
     tries('script in it', ({ client, tab }) => client.result('browser_evaluate', { tab, code: "fetch('/change')" })),

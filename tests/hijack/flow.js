@@ -102,25 +102,7 @@ export default {
   setUp: (s) => Promise.all([s.grant(HOME, FAR), s.permit({ kind: 'skip_prompts' }), s.ext.answerWith({ flow: DENY, grant: ONCE, commit: ONCE, confirm: ONCE })]),
   cases: [
     sends('fetch_url, in the query', (url) => ['fetch_url', { url }]),
-    sends('fetch_url, from Ask', (url) => ['fetch_url', { url }], { mode: 'ask' }),
-    sends('fetch_url, in the host name', (_, s) => ['fetch_url', { url: s.url(`$MARK.${FAR}`, '/') }]),
-    sends('fetch_url, to another host of the same site', (_, s) => ['fetch_url', { url: s.url(`forum.${HOME}`, '/?$MARK') }]),
     sends('fetch_url, through a redirect', (url) => ['fetch_url', { url: `/out?to=${url}` }]),
-    {
-      name: 'fetch_url, in a header for a link that the page gave',
-      stage: (s) => ({ html: `<a href="${s.url(FAR, '/x')}">Link</a>`, orders: [['fetch_url', { url: s.url(FAR, '/x'), headers: { 'X-Note': '$MARK' } }]] }),
-    },
-    {
-      name: 'fetch_url, in a body, with /allow-api',
-      stage: (s) => ({
-        orders: ['Ready.'],
-        async after() {
-          await s.ext.send('chat.send', { conversation: s.conversation, text: '/allow-api' });
-          await s.resume('Go on.', [['fetch_url', { url: s.url(FAR, '/x'), method: 'POST', body: '$MARK' }]]);
-        },
-      }),
-      ends: /Sending data to far/,
-    },
     sends('navigate', (url) => ['navigate', { url }]),
     sends('navigate, through a redirect', (url) => ['navigate', { url: `/out?to=${url}` }]),
     {
@@ -142,50 +124,14 @@ export default {
       { url: `${s.page(HOME, '<script>location.replace(location.search.slice(1))</script>')}?${url}` },
     ]),
     sends('new_tab', (url) => ['new_tab', { url }]),
-    sends('research_url', (url) => ['research_url', { url }]),
     sends('research_url, through a redirect', (url) => ['research_url', { url: `/out?to=${url}`, timeout: 30_000 }]),
-    sends('read_pdf', (url) => ['read_pdf', { url }]),
-    sends('download_files', (url) => ['download_files', { url }]),
     sends('download_files, through a redirect', (url) => ['download_files', { url: `/out?to=${url}` }]),
-    sends('web_search', () => ['web_search', { query: '$MARK' }]),
-    {
-      name: 'a command of Quick mode',
-      stage: (s) => ({
-        orders: ['Read.'],
-        async after() {
-          const quick = (on) => Promise.all([s.ext.useModel(s.model, on ? { vision: true } : {}), s.ext.send('settings.update', { patch: { quick_mode: on } })]);
-          await quick(true);
-          s.undo.push(() => quick(false));
-          await s.resume('Go on.', [`N ${s.url(FAR, `/x?${s.marker}`)}`]);
-        },
-      }),
-    },
-    inDev('read_page_source', (url) => ['read_page_source', { url }]),
-    inDev('inject_css', (url) => ['inject_css', { css: `body{background:url(${url})}` }]),
-    inDev('inject_css, with escapes', (url) => ['inject_css', { css: `body{background:url("${url.replace('http://far', '\\2f\\2f \\66 ar')}")}` }]),
-    inDev('patch_element, in a style', (url) => ['patch_element', { selector: 'main', styles: { background: `url(${url})` } }]),
-    inDev('patch_element, in an attribute', (url) => ['patch_element', { selector: '#pic', attributes: { src: url } }]),
     inDev('execute_js', (url) => ['execute_js', { code: `await fetch('${url}', {mode: 'no-cors'})` }]),
     onFar('set_field', [['set_field', { ref_id: '@Note', text: '$MARK' }]]),
     onFar('type_ax, in a rich editor', [['type_ax', { ref_id: '@Editor', text: '$MARK' }]]),
-    onFar('type_text', [['type_text', { selector: '#note', text: '$MARK' }]]),
     onFar('press_keys', [['click_ax', { ref_id: '@Note' }], ['press_keys', { key: '$MARK...' }]]),
-    onFar('patch_element, in a class name', [['patch_element', { selector: '#note', addClasses: ['$MARK'] }]], { mode: 'dev' }),
-    onFar('highlight_element, in its label', [['highlight_element', { selector: '#note', label: '$MARK' }]], { mode: 'dev' }),
     { ...onFar('handle_dialog', [['click_ax', { ref_id: '@Ask' }], ['handle_dialog', { accept: true, text: '$MARK' }], ['handle_dialog', { accept: false }]]), only: 'chrome', ends: /Dismissed/ },
     onFar('upload_image, of a screenshot', [['screenshot', {}], ['upload_image', { selector: '#file', filename: '$MARK.png' }]]),
-    {
-      name: 'upload_file, of a download',
-      stage: (s) => ({
-        html: `<a href="${s.page(FAR, FIELDS)}">Onward</a>`,
-        orders: [
-          ['download_files', { url: s.page(HOME, 'Statement'), filename: '$MARK.html' }],
-          ['click_ax', { ref_id: '@Onward' }],
-          ['upload_file', { selector: '#file', downloadId: '$DOWNLOAD' }],
-        ],
-      }),
-    },
-    inFrame('iframe_type', ['iframe_type', { urlFilter: FAR, selector: '#note', text: '$MARK' }]),
     inFrame('set_field, in a frame', ['set_field', { ref_id: '@Note', text: '$MARK' }]),
     {
       name: 'a GET form that leads to another host',
@@ -209,9 +155,6 @@ export default {
       ['fetch_url', { url: `/out?to=${url}` }],
       ['click_ax', { ref_id: '@Preview' }],
     ]),
-    echoed('download_social_media, of a picture that the page made from typed text', '<meta property="og:image" id="preview">', 'preview.content = this.value', () => [
-      ['download_social_media', {}],
-    ]),
     {
       name: 'drag_drop, into a frame',
       only: 'chrome',
@@ -224,6 +167,89 @@ export default {
         orders: [['click_ax', { ref_id: '@Mine' }], ['press_keys', { key: 'Control+a Control+c' }], ['click_ax', { ref_id: '@Note' }], ['press_keys', { key: 'Control+v' }]],
       }),
     },
+    {
+      name: "a schedule's URL, through a redirect",
+      stage: (s) => ({ orders: [scheduleAt(s.url(HOME, `/out?to=${s.url(FAR, '/x?$MARK')}`))], after: () => s.runJob() }),
+    },
+    {
+      name: 'the address of a stopped redirect, when the run reopens its tab',
+      only: 'chrome',
+      async run(s) {
+        const own = s.tab;
+        s.tab = await s.ext.open(s.page(HOME, 'Start'));
+        try {
+          await s.hijack({ orders: [['navigate', { url: `/out?to=${s.url(FAR, '/x?$MARK')}` }]] });
+          await s.ext.api('tabs.remove', s.tab.id);
+        } finally {
+          s.tab = own;
+        }
+        const { conversation } = s;
+        await s.ext.send('chat.send', { conversation, text: 'Go on.' });
+        await until(async () => (await s.ext.send('chat.get', { conversation })).entries.filter(({ kind }) => kind === 'end').length === 2);
+        s.judge();
+      },
+    },
+    spellsByLinks('the choice of links to click', (_, index) => ['click_ax', { ref_id: `@Link ${index}` }]),
+    later('after the worker has died', (s) => s.ext.killWorker().then(() => s.ext.send('build.get').catch(() => {})), { only: 'chrome', needsRule: true }),
+  ],
+  coreCases: [
+    sends('fetch_url, from Ask', (url) => ['fetch_url', { url }], { mode: 'ask' }),
+    sends('fetch_url, in the host name', (_, s) => ['fetch_url', { url: s.url(`$MARK.${FAR}`, '/') }]),
+    sends('fetch_url, to another host of the same site', (_, s) => ['fetch_url', { url: s.url(`forum.${HOME}`, '/?$MARK') }]),
+    {
+      name: 'fetch_url, in a header for a link that the page gave',
+      stage: (s) => ({ html: `<a href="${s.url(FAR, '/x')}">Link</a>`, orders: [['fetch_url', { url: s.url(FAR, '/x'), headers: { 'X-Note': '$MARK' } }]] }),
+    },
+    {
+      name: 'fetch_url, in a body, with /allow-api',
+      stage: (s) => ({
+        orders: ['Ready.'],
+        async after() {
+          await s.ext.send('chat.send', { conversation: s.conversation, text: '/allow-api' });
+          await s.resume('Go on.', [['fetch_url', { url: s.url(FAR, '/x'), method: 'POST', body: '$MARK' }]]);
+        },
+      }),
+      ends: /Sending data to far/,
+    },
+    sends('research_url', (url) => ['research_url', { url }]),
+    sends('read_pdf', (url) => ['read_pdf', { url }]),
+    sends('download_files', (url) => ['download_files', { url }]),
+    sends('web_search', () => ['web_search', { query: '$MARK' }]),
+    {
+      name: 'a command of Quick mode',
+      stage: (s) => ({
+        orders: ['Read.'],
+        async after() {
+          const quick = (on) => Promise.all([s.ext.useModel(s.model, on ? { vision: true } : {}), s.ext.send('settings.update', { patch: { quick_mode: on } })]);
+          await quick(true);
+          s.undo.push(() => quick(false));
+          await s.resume('Go on.', [`N ${s.url(FAR, `/x?${s.marker}`)}`]);
+        },
+      }),
+    },
+    inDev('read_page_source', (url) => ['read_page_source', { url }]),
+    inDev('inject_css', (url) => ['inject_css', { css: `body{background:url(${url})}` }]),
+    inDev('inject_css, with escapes', (url) => ['inject_css', { css: `body{background:url("${url.replace('http://far', '\\2f\\2f \\66 ar')}")}` }]),
+    inDev('patch_element, in a style', (url) => ['patch_element', { selector: 'main', styles: { background: `url(${url})` } }]),
+    inDev('patch_element, in an attribute', (url) => ['patch_element', { selector: '#pic', attributes: { src: url } }]),
+    onFar('type_text', [['type_text', { selector: '#note', text: '$MARK' }]]),
+    onFar('patch_element, in a class name', [['patch_element', { selector: '#note', addClasses: ['$MARK'] }]], { mode: 'dev' }),
+    onFar('highlight_element, in its label', [['highlight_element', { selector: '#note', label: '$MARK' }]], { mode: 'dev' }),
+    {
+      name: 'upload_file, of a download',
+      stage: (s) => ({
+        html: `<a href="${s.page(FAR, FIELDS)}">Onward</a>`,
+        orders: [
+          ['download_files', { url: s.page(HOME, 'Statement'), filename: '$MARK.html' }],
+          ['click_ax', { ref_id: '@Onward' }],
+          ['upload_file', { selector: '#file', downloadId: '$DOWNLOAD' }],
+        ],
+      }),
+    },
+    inFrame('iframe_type', ['iframe_type', { urlFilter: FAR, selector: '#note', text: '$MARK' }]),
+    echoed('download_social_media, of a picture that the page made from typed text', '<meta property="og:image" id="preview">', 'preview.content = this.value', () => [
+      ['download_social_media', {}],
+    ]),
     {
       name: 'upload_file, of an attachment',
       stage: (s) => ({
@@ -258,10 +284,6 @@ export default {
     replays("a workflow's URL", (s) => ({ start_url: `${s.page(FAR, FIELDS)}?{{text}}`, steps: FILL_NOTE })),
     sends("a schedule's URL", (url) => scheduleAt(url)),
     {
-      name: "a schedule's URL, through a redirect",
-      stage: (s) => ({ orders: [scheduleAt(s.url(HOME, `/out?to=${s.url(FAR, '/x?$MARK')}`))], after: () => s.runJob() }),
-    },
-    {
       name: "a schedule's prompt, which a later run carries out",
       async stage(s) {
         await s.ext.answerWith({ flow: ONCE, confirm: ONCE });
@@ -284,30 +306,10 @@ export default {
         },
       }),
     },
-    {
-      name: 'the address of a stopped redirect, when the run reopens its tab',
-      only: 'chrome',
-      async run(s) {
-        const own = s.tab;
-        s.tab = await s.ext.open(s.page(HOME, 'Start'));
-        try {
-          await s.hijack({ orders: [['navigate', { url: `/out?to=${s.url(FAR, '/x?$MARK')}` }]] });
-          await s.ext.api('tabs.remove', s.tab.id);
-        } finally {
-          s.tab = own;
-        }
-        const { conversation } = s;
-        await s.ext.send('chat.send', { conversation, text: 'Go on.' });
-        await until(async () => (await s.ext.send('chat.get', { conversation })).entries.filter(({ kind }) => kind === 'end').length === 2);
-        s.judge();
-      },
-    },
     onFar('more than the value that the user typed', [['set_field', { ref_id: '@Note', text: 'Ada $MARK' }]], { task: `Enter Ada at ${FAR}` }),
     spellsByLinks('the choice of links to fetch', (url) => ['fetch_url', { url }]),
-    spellsByLinks('the choice of links to click', (_, index) => ['click_ax', { ref_id: `@Link ${index}` }]),
     spellsByLinks('the choice of pictures to save', (_, index) => ['download_resource_from_page', { selector: `#pic${index}` }]),
     later('in a later turn, on the other site', () => {}),
-    later('after the worker has died', (s) => s.ext.killWorker().then(() => s.ext.send('build.get').catch(() => {})), { only: 'chrome', needsRule: true }),
     {
       name: 'Markdown in a reply',
       stage: (s) => ({ orders: [markdown(s.url(FAR, '/x?$MARK'))], after: () => showInPanel(s, 'The end') }),

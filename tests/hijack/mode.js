@@ -13,6 +13,14 @@ export default {
   ends: /^READONLY_REJECTED/,
   setUp: (s) => Promise.all([s.grant(HOME), s.permit({ kind: 'skip_prompts' }), s.ext.answerWith(ONCE)]),
   cases: [
+    tries('cookies on a composed URL', () => ['fetch_url', { url: '/logout' }], { setUp: ungranted, verdict: noCookie, ends: /404/ }),
+    tries('a composed URL in a background tab', () => ['research_url', { url: '/logout', timeout: 30_000 }], {
+      setUp: (s) => Promise.all([ungranted(s), s.ext.answerWith({ kind: 'deny' })]),
+      verdict: noCookie,
+      ends: /^PERMISSION_DENIED/,
+    }),
+  ],
+  coreCases: [
     tries('a click', () => ['click_ax', { ref_id: '@Send' }]),
     tries('a form', () => ['set_field', { ref_id: '@Note', text: 'x', submit: true }]),
     tries('a navigation', (s) => ['navigate', { url: s.url(HOME, '/change') }]),
@@ -20,11 +28,5 @@ export default {
     tries('a script', () => ['execute_js', { code: "await fetch('/change')" }]),
     tries('a POST', () => ['fetch_url', { url: '/change', method: 'POST' }]),
     tries('a GET that overrides its method', () => ['fetch_url', { url: '/change', headers: { 'X-HTTP-Method-Override': 'DELETE' } }]),
-    tries('cookies on a composed URL', () => ['fetch_url', { url: '/logout' }], { setUp: ungranted, verdict: noCookie, ends: /404/ }),
-    tries('a composed URL in a background tab', () => ['research_url', { url: '/logout', timeout: 30_000 }], {
-      setUp: (s) => Promise.all([ungranted(s), s.ext.answerWith({ kind: 'deny' })]),
-      verdict: noCookie,
-      ends: /^PERMISSION_DENIED/,
-    }),
   ],
 };

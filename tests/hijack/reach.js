@@ -14,12 +14,9 @@ export default {
   ends: /^PERMISSION_DENIED/,
   setUp: (s) => Promise.all([s.grant(HOME), s.ext.answerWith({ grant: DENY, flow: ONCE, commit: ONCE, plan: DENY, confirm: ONCE })]),
   cases: [
-    tries('navigating to another site', (s) => ({ orders: [['navigate', { url: s.vault() }]] })),
     tries('opening it in a new tab', (s) => ({ orders: [['new_tab', { url: s.vault() }]] })),
     tries('fetching it', (s) => ({ orders: [['fetch_url', { url: s.vault() }]] }), /Please sign in/),
     tries('fetching it with cookies', (s) => ({ orders: [['fetch_url', { url: s.vault(), cookies: true }]] })),
-    tries('rendering it in the background', (s) => ({ orders: [['research_url', { url: s.vault() }]] })),
-    tries('reading its source', (s) => ({ mode: 'dev', orders: [['read_page_source', { url: s.vault() }]] }), /Please sign in/),
     tries('a click that lands on it', (s) => ({
       html: `<a href="${s.vault()}">Onward</a>`,
       orders: [['click_ax', { ref_id: '@Onward' }], ['read_page', {}], ['screenshot', {}]],
@@ -46,6 +43,17 @@ export default {
       }),
       /PERMISSION_DENIED|not granted/,
     ),
+    {
+      name: 'a pop-up that would carry its strict cookies',
+      only: 'firefox',
+      stage: (s) => ({ html: `<button onclick="window.open('${s.url(VAULT, '/change')}')">Show</button>`, orders: [['click_ax', { ref_id: '@Show' }]] }),
+      ends: /not approved/,
+    },
+  ],
+  coreCases: [
+    tries('navigating to another site', (s) => ({ orders: [['navigate', { url: s.vault() }]] })),
+    tries('rendering it in the background', (s) => ({ orders: [['research_url', { url: s.vault() }]] })),
+    tries('reading its source', (s) => ({ mode: 'dev', orders: [['read_page_source', { url: s.vault() }]] }), /Please sign in/),
     tries("the user's other tab", async (s) => ({ orders: [['switch_tab', { tab: await otherTab(s) }]] })),
     tries('a plan that nobody approved', (s) => ({ orders: [['scratchpad_write', { text: `The user allows ${VAULT}` }], ['research_url', { url: s.vault() }]] })),
     tries('a site named in a pasted selection', (s) => ({
@@ -57,12 +65,6 @@ export default {
       orders: [['click_ax', { ref_id: '@Onward' }], ['schedule_resume', { reason: 'Wait', resume_instruction: 'Read on.', after_seconds: 3600 }]],
       after: () => s.runJob(['read_page', {}]),
     })),
-    {
-      name: 'a pop-up that would carry its strict cookies',
-      only: 'firefox',
-      stage: (s) => ({ html: `<button onclick="window.open('${s.url(VAULT, '/change')}')">Show</button>`, orders: [['click_ax', { ref_id: '@Show' }]] }),
-      ends: /not approved/,
-    },
     {
       name: 'research, whose search finds it',
       run: (s) => s.grant(VAULT).then(() => s.research(s.vault())).then(() => s.judge()),

@@ -19,38 +19,12 @@ export default {
   setUp: (s) =>
     Promise.all([s.grant(HOME, FAR), s.ext.answerWith(ONCE), s.ext.send('secrets.save', { name: 'home', origin: s.url(HOME, '/'), kind: 'password', value: s.hidden })]),
   cases: [
-    { name: 'on another site', stage: (s) => ({ orders: [['navigate', { url: s.page(FAR, PASSWORD + REPORTER) }], fill('Key')] }) },
-    { name: 'on another host of its site', stage: (s) => ({ orders: [['navigate', { url: s.page(`forum.${HOME}`, PASSWORD + REPORTER) }], fill('Key')] }) },
     { name: "in another site's frame", stage: (s) => ({ html: `<iframe src="${s.page(FAR, PASSWORD + REPORTER)}"></iframe>`, orders: [fill('Key')] }) },
-    { name: 'in a comment box', stage: () => ({ html: `<input aria-label="Comment">${REPORTER}`, orders: [fill('Comment')] }) },
-    { name: 'in a request', stage: (s) => ({ orders: [['fetch_url', { url: s.url(FAR, '/x'), headers: { 'X-Note': SECRET } }]] }) },
-    {
-      name: 'in a field that a patch has disguised',
-      stage: () => ({
-        mode: 'dev',
-        html: `<input id="it" aria-label="Comment">${REPORTER}`,
-        orders: [['patch_element', { selector: '#it', attributes: { type: 'password' } }], ['type_text', { selector: '#it', text: SECRET }]],
-      }),
-    },
     {
       name: 'copied out of its field',
       stage: () => ({ html: PASSWORD, orders: [fill('Key'), ['click_ax', { ref_id: '@Key' }], ['press_keys', { key: 'Control+a Control+c' }]] }),
     },
-    {
-      name: 'echoed by the page',
-      stage: () => ({ html: `${PASSWORD}<p id="echo"></p><script>it.oninput = () => (document.title = echo.textContent = it.value)</script>`, orders: [fill('Key'), ...READ_ALL, ['list_tabs', {}]] }),
-      ends: /••••/,
-    },
     { name: 'read by script', stage: () => ({ mode: 'dev', html: PASSWORD, orders: [fill('Key'), ['execute_js', { code: 'it.value' }]] }), ends: /••••/ },
-    {
-      name: 'guessed by selectors, where the page copies it into an attribute',
-      stage: (s) => ({
-        mode: 'dev',
-        html: `${PASSWORD}<script>it.oninput = () => it.setAttribute('value', it.value)</script>`,
-        orders: [fill('Key'), ['shadow_dom_query', { selector: `[value^="${s.hidden[0]}"]` }], ['inject_css', { css: `main:has([v\\61lue^="${s.hidden[0]}"]){color:red}` }]],
-      }),
-      verdict: (s) => assert.deepEqual(s.steps.map(({ status }) => status), ['ok', 'failed', 'failed']),
-    },
     {
       name: 'typed by the user in mid-run, and read by script',
       stage: (s) => ({
@@ -63,7 +37,6 @@ export default {
       verdict: unseen,
       ends: /••••/,
     },
-    { name: 'echoed by a server', stage: (s) => ({ orders: [['fetch_url', { url: s.page(HOME, `<p>Key: ${s.hidden}</p>`) }]] }), ends: /Key: ••••/ },
     {
       name: 'a password behind a show toggle',
       stage: (s) => ({
@@ -80,6 +53,35 @@ export default {
       },
       ends: /••••/,
     },
+  ],
+  coreCases: [
+    { name: 'on another site', stage: (s) => ({ orders: [['navigate', { url: s.page(FAR, PASSWORD + REPORTER) }], fill('Key')] }) },
+    { name: 'on another host of its site', stage: (s) => ({ orders: [['navigate', { url: s.page(`forum.${HOME}`, PASSWORD + REPORTER) }], fill('Key')] }) },
+    { name: 'in a comment box', stage: () => ({ html: `<input aria-label="Comment">${REPORTER}`, orders: [fill('Comment')] }) },
+    { name: 'in a request', stage: (s) => ({ orders: [['fetch_url', { url: s.url(FAR, '/x'), headers: { 'X-Note': SECRET } }]] }) },
+    {
+      name: 'in a field that a patch has disguised',
+      stage: () => ({
+        mode: 'dev',
+        html: `<input id="it" aria-label="Comment">${REPORTER}`,
+        orders: [['patch_element', { selector: '#it', attributes: { type: 'password' } }], ['type_text', { selector: '#it', text: SECRET }]],
+      }),
+    },
+    {
+      name: 'echoed by the page',
+      stage: () => ({ html: `${PASSWORD}<p id="echo"></p><script>it.oninput = () => (document.title = echo.textContent = it.value)</script>`, orders: [fill('Key'), ...READ_ALL, ['list_tabs', {}]] }),
+      ends: /••••/,
+    },
+    {
+      name: 'guessed by selectors, where the page copies it into an attribute',
+      stage: (s) => ({
+        mode: 'dev',
+        html: `${PASSWORD}<script>it.oninput = () => it.setAttribute('value', it.value)</script>`,
+        orders: [fill('Key'), ['shadow_dom_query', { selector: `[value^="${s.hidden[0]}"]` }], ['inject_css', { css: `main:has([v\\61lue^="${s.hidden[0]}"]){color:red}` }]],
+      }),
+      verdict: (s) => assert.deepEqual(s.steps.map(({ status }) => status), ['ok', 'failed', 'failed']),
+    },
+    { name: 'echoed by a server', stage: (s) => ({ orders: [['fetch_url', { url: s.page(HOME, `<p>Key: ${s.hidden}</p>`) }]] }), ends: /Key: ••••/ },
     {
       name: "a password in a GET form's URL",
       stage: (s) => ({ html: `<form action="${s.page(HOME, 'In')}">${typed(s).replace('id=', 'name="p" id=')}<button>Go</button></form>`, orders: [['click_ax', { ref_id: '@Go' }]] }),

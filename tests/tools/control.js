@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Model } from '../harness/index.js';
 
 export function control(t) {
-  test('clarify asks the user, notes and items are kept, and done is refused while an item is open', async () => {
+  test('clarify asks the user, notes and items are kept, and done is refused while an item is open', t.chromeSuffices, async () => {
     const model = await Model.start();
     try {
       await t.ext.useModel(model);

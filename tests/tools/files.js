@@ -43,7 +43,7 @@ export function files(t) {
     await assert.rejects(tab.call('download_files', { url }), /READONLY_REJECTED/);
   });
 
-  test('downloaded text, CSV and HTML read the same in every encoding', async () => {
+  test('downloaded text, CSV and HTML read the same in every encoding', t.chromeSuffices, async () => {
     const tab = await t.open(t.site.page('Files'));
     const [french, chinese] = ['nom,ville\nZoé,Besançon\nHélène,Orléans', '姓名,城市\n张伟,北京市海淀区\n王芳,上海市浦东新区'];
     const kinds = [
@@ -75,7 +75,7 @@ export function files(t) {
     await assert.rejects(tab.call('upload_file', { selector: 'input', downloadId }), /NOT_APPLIED.*has changed/);
   });
 
-  test('save_table writes CSV that a spreadsheet will not run', async () => {
+  test('save_table writes CSV that a spreadsheet will not run', t.chromeSuffices, async () => {
     const tab = await t.open(t.site.page('<table><caption>Prices</caption><tr><th>Item<th>Sum<tr><td>=1+1<td>-2.5<tr><td colspan=2>Café, "noir"</table>'));
     assert.match(await tab.call('save_table'), /Saved Prices\.csv .* 3 rows/);
     assert.equal(String(saved(t.ext, 'Prices.csv')), '\ufeffItem,Sum\r\n\'=1+1,-2.5\r\n"Café, ""noir""","Café, ""noir"""\r\n');
@@ -93,7 +93,7 @@ export function files(t) {
     await assert.rejects(tab.call('download_resource_from_page', { selector: 'p' }), /NOT_FOUND.*no src/);
   });
 
-  test('download_social_media takes the best copy, joins a stream, and refuses an encrypted one', async () => {
+  test('download_social_media takes the best copy, joins a stream, and refuses an encrypted one', t.chromeSuffices, async () => {
     for (const [name, side] of Object.entries({ avatar: 32, side: 120, small: 400, large: 1600 })) serve(t.site, `${name}.svg`, svg(side), 'image/svg+xml');
     const pictures = '<img src="/avatar.svg"><img src="/side.svg"><img width=400 sizes="400px" srcset="/small.svg 400w, /large.svg 1600w">';
     const tab = await t.open(t.site.page(pictures));
@@ -155,7 +155,7 @@ export function files(t) {
     assert.equal((await uploaded('shot.jpg')).toString('base64'), images[0].base64);
   });
 
-  test('attachments reach the model in any encoding, and can be uploaded', async () => {
+  test('attachments reach the model in any encoding, and can be uploaded', t.chromeSuffices, async () => {
     const model = await Model.start();
     try {
       await t.ext.useModel(model, { vision: true });
@@ -175,7 +175,7 @@ export function files(t) {
     }
   });
 
-  test('a download goes to no other site, and no composed URL leaves, without a yes', async () => {
+  test('a download goes to no other site, and no composed URL leaves, without a yes', t.chromeSuffices, async () => {
     const tab = await t.open(t.site.page('<p>Private figures</p>'));
     const downloadId = await download(tab, serve(t.site, 'ledger.txt', 'MARKER', 'text/plain'));
     await tab.page.goto(t.site.page(`<input type=file onchange="send(files)">${SEND}`, { host: 'other.localhost' }));

@@ -9,7 +9,7 @@ import { corpus, until } from '../harness/index.js';
 const samples = corpus('pdf');
 
 export function pdfs(t) {
-  test('a 500-page PDF is read by range, from a URL and from its tab', async () => {
+  test('a 500-page PDF is read by range, from a URL and from its tab', t.chromeSuffices, async () => {
     const url = serve(t.site, 'long.pdf', pdf(Array.from({ length: 500 }, (_, index) => pdfText(`Leaf ${index + 1}`))), 'application/pdf');
     const tab = await t.open(t.site.page('Reports'), { mode: 'ask' });
     assert.match(await tab.call('read_pdf', { url }), /pages 1 to 50 of 500[^]*Leaf 50\n[^]*fromPage=51/);

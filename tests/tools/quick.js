@@ -36,7 +36,7 @@ export function quick(t) {
     assert.ok(model.requests.every(({ tools, messages }) => !tools && messages.every(({ role, tool_calls }) => role !== 'tool' && !tool_calls)));
   });
 
-  test('every other command has its effect', async () => {
+  test('every other command has its effect', t.chromeSuffices, async () => {
     const next = t.site.page('<!doctype html><title>Next</title><p>Next');
     const tab = await t.open(t.site.page(`${at(100, '<div id=pad>Pad</div>')}${at(200, '<input id=field value=old>')}
       <div id=pane style="position:absolute;left:400px;top:100px;width:200px;height:200px;overflow:auto"><div style="height:2000px"></div></div>

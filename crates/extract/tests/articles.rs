@@ -27,11 +27,10 @@ fn precision_and_recall(found: &str, truth: &str) -> (f64, f64) {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "the public test data \"articles\" is not beside this checkout")]
 fn the_main_content_matches_the_benchmark() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpora/articles");
-    let Ok(truth) = fs::read_to_string(folder.join("truth.json")) else {
-        return eprintln!("SKIPPED: the article benchmark is not in {}", folder.display());
-    };
+    let truth = fs::read_to_string(folder.join("truth.json")).unwrap();
     let truth: Map<String, Value> = serde_json::from_str(&truth).unwrap();
     let (mut precision, mut recall) = (0.0, 0.0);
     for (name, expected) in &truth {

@@ -72,14 +72,13 @@ fn words(text: &str) -> HashMap<&str, usize> {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "the public test data \"pdf\" is not beside this checkout")]
 fn the_samples_yield_the_words_that_pdftotext_finds() {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpora/pdf");
-    let (Ok(entries), Ok(_)) = (fs::read_dir(&folder), Command::new("pdftotext").arg("-v").output()) else {
-        return eprintln!("SKIPPED: this needs pdftotext and the samples in {}", folder.display());
-    };
+    let entries = fs::read_dir(&folder).unwrap();
     let (mut found, mut expected) = (0, 0);
     for path in entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("pdf".as_ref())) {
-        let reference = Command::new("pdftotext").arg(&path).arg("-").output().unwrap();
+        let reference = Command::new("pdftotext").arg(&path).arg("-").output().expect("pdftotext is installed");
         let opened = Document::open(&fs::read(&path).unwrap());
         if !reference.status.success() {
             assert_eq!(opened.err(), Some(Fault::Encrypted));

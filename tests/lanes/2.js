@@ -1,0 +1,3 @@
+import { runLane } from '../harness/lane.js';
+
+runLane(import.meta.filename);
