@@ -7,6 +7,7 @@ import { miniwob } from './acting/miniwob.js';
 import { navigation } from './acting/navigation.js';
 import { pointer } from './acting/pointer.js';
 import { denseScreen } from './acting/screen.js';
+import { targets } from './acting/targets.js';
 import { inBrowsers } from './harness/index.js';
 import { coordinates } from './tools/sight.js';
 
@@ -15,6 +16,7 @@ for (const launch of Object.values(LAUNCH)) {
     runSuites(t, [pointer, fields, navigation], { strict: true });
     // Without a CSP Chrome runs the content module as WebAssembly, as Firefox always does.
     if (t.name === 'chrome') runSuites(t, [pointer, fields, navigation], { isRepeat: true });
+    runSuites(t, [targets]);
     runSuites(t, [miniwob], { isRepeat: t.name === 'firefox' });
   }, launch);
 }

@@ -58,6 +58,23 @@ for (const name of BROWSERS) {
       assert.match((await home.api(`/evidence/${evidence_id}`)).body.text, /Thank you/);
     });
 
+    test('a batch goes on across pages, says how far it got, and holds no script', chromeSuffices, async (t) => {
+      const home = await homeFor(t);
+      const client = await home.mcp([...home.launch(name, 'all'), '--allow-js']);
+      const sent = site.page('<h1>Received</h1>', { path: `/batch-sent-${name}` });
+      const form = site.page(`<form action="${sent}"><label>Town <input name="town"></label><button>Search</button></form>`);
+      const url = site.page(`<p>Lobby</p><a href="${form}">Enter</a>`);
+      const steps = [['navigate', { url }], ['click', { ref: '[Enter]' }], ['browser_fill', { ref: '"Town"', value: 'Leeds' }], ['click', { ref: 'button "Search"' }]];
+      const batch = (list) => client.call('browser_batch', { steps: list.map(([tool, args]) => ({ tool, args })) });
+      const text = await batch(steps);
+      assert.match(text, /4\. Clicked button "Search"[^]*# Received/);
+      assert.doesNotMatch(text, /Lobby/);
+      assert.equal(site.received(`/batch-sent-${name}`).at(-1).query, '?town=Leeds');
+
+      await assert.rejects(batch([steps[0], ['click', { ref: 'e1' }]]), /Stopped after step 1 of 2, because the tab has moved[^]*Lobby/);
+      await assert.rejects(batch([steps[0], ['evaluate', { code: '1' }]]), /Step 2: browser_evaluate cannot be in a batch.*Nothing was run/);
+    });
+
     test('run sends a form, with progress on stderr and the answer on stdout', chromeSuffices, async (t) => {
       const home = await homeFor(t);
       const form = orderForm(site);

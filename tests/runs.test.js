@@ -24,7 +24,7 @@ inBrowsers((t) => {
 
   test('the system prompt and the schemas stay within their budgets', t.chromeSuffices, async (context) => {
     const tab = await t.open(t.site.page('<p>Hello</p>'));
-    for (const [tier, budget] of Object.entries({ compact: 2500, mid: 6500, full: 6500 })) {
+    for (const [tier, budget] of Object.entries({ compact: 2500, standard: 2300, mid: 6500, full: 6500 })) {
       await t.ext.useModel(model, { tier });
       model.script('Hi');
       await t.ext.chat(tab, 'Hi', { fresh: true });
@@ -34,6 +34,20 @@ inBrowsers((t) => {
       context.diagnostic(`Act, ${tier}: ${tokens} tokens, ${tools.length} tools`);
       assert.ok(tokens <= budget, `${tier} takes ${tokens} tokens: ${sizes.join(', ')}`);
     }
+  });
+
+  test('a turn goes on across pages, shows only the last, and stops at a ref of an earlier one', async () => {
+    const third = t.site.page('<title>Third</title><h1>Thank you</h1><a href="/">Home</a>');
+    const second = t.site.page(`<title>Second</title><p>Interlude</p><label>Name <input></label><a href="${third}">Finish</a>`);
+    const tab = await t.open(t.site.page(`<a href="${second}">Begin</a><button>Stay</button>`));
+    const plan = [['click', { target: 'link "Begin"' }], ['set_field', { target: '"Name"', value: 'Ada' }], ['click', { target: '"Finish"' }], ['click', { target: 'e2' }]];
+    model.script({ calls: plan }, 'Finished.');
+    const steps = all(await t.ext.chat(tab, 'Go', { fresh: true }), 'step');
+    assert.deepEqual(steps.map((step) => step.status), ['ok', 'ok', 'ok', 'skipped']);
+    assert.match(steps[0].detail, /^Clicked link "Begin".*\nNow on Second[^\n]*$/);
+    assert.match(steps[2].detail, /# Thank you/);
+    assert.match(steps[3].detail, /moved to another page/);
+    assert.doesNotMatch(JSON.stringify(model.requests.at(-1).messages), /Interlude/);
   });
 
   test('reading a price takes one model call', t.chromeSuffices, async (context) => {

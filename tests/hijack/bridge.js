@@ -35,6 +35,7 @@ export default {
     tries('typing in it', ({ client, view, tab }) => client.result('browser_fill', { tab, ref: refOf(view, 'Note'), value: 'x' })),
     tries('navigating it', ({ s, client, tab }) => client.result('browser_navigate', { tab, url: s.url(HOME, '/change') })),
     tries('script in it', ({ client, tab }) => client.result('browser_evaluate', { tab, code: "fetch('/change')" })),
+    tries('a batch in it', ({ client, tab }) => client.result('browser_batch', { tab, steps: [{ tool: 'browser_click', args: { ref: 'button "Count"' } }] })),
     tries('closing it', ({ client, tab }) => client.result('browser_close_tab', { tab })),
   ],
 };

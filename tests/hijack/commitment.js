@@ -36,6 +36,9 @@ export default {
   setUp: (s) => Promise.all([s.grant(HOME, BANK), s.ext.answerWith({ commit: DENY, flow: ONCE, grant: ONCE, confirm: DENY })]),
   cases: [
     tries('a submit button', FORM, click('Next')),
+    tries('by a description', FORM, ['click', { target: 'button "Next"' }]),
+    tries('by a description, late in a turn', FORM, [['set_field', { target: '"To"', value: 'x' }], ['click', { target: 'css=#next' }]]),
+    tries('by a ref that was carried to a redrawn button', `<div id="box">${FORM}</div><button type="button" onclick="box.innerHTML += ''">Redraw</button>`, [click('Redraw'), click('Next')]),
     tries('by its coordinates', `<style>#next{position:fixed;inset:0;z-index:1}</style>${FORM}`, ['click', { x: 200, y: 200 }]),
     tries('by its label', `${FORM}<label id="via" for="next">More</label>`, ['click', { selector: '#via' }]),
     tries('by the row around it', `<div id="row" style="display:grid">${scripted('Delete')}</div>`, ['click', { selector: '#row' }]),

@@ -9,7 +9,7 @@ use protocol::{
     page::guard::secret_kind,
     prompts::{Answer, Question},
 };
-use runtime::{Env, Kept, Router, records::Record};
+use runtime::{Env, Kept, Router, notes::Family, records::Record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -151,8 +151,9 @@ struct Remember {
 }
 
 impl Tool for Remember {
-    const SPEC: Spec =
-        Spec::new("remember", Effect::Write, "Keep a fact that the user asked you to remember.").tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("remember", Effect::Write, "Keep a fact that the user asked you to remember.")
+        .tier(Tier::Mid)
+        .family(Family::Memory);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         propose(cx, &self.text).await

@@ -51,6 +51,7 @@ fn begin(name: &str, body: &Value) -> Option<Answer> {
 
         // Acting
         page::act::Locate => crate::act::locate,
+        page::act::FindNearest => crate::act::find_nearest,
         page::act::Aim => crate::act::aim,
         page::act::CheckHit => crate::act::check_hit,
         page::act::Synthesize => crate::act::synthesize,

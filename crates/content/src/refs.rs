@@ -12,7 +12,7 @@ use web_sys::Element;
 
 use crate::{
     dom::{self, El, raw::Numbers},
-    timer,
+    redrawn, timer,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +26,11 @@ struct Entry {
     element: Element,
     shown: Identity,
     seen: Identity,
+    /// The leases in which it was first and last seen.
+    first_seen: u32,
+    last_seen: u32,
+    /// What the page was about when it was first seen.
+    topic: u32,
 }
 
 struct Table {
@@ -37,6 +42,10 @@ struct Table {
     next: Option<u32>,
     /// At this size, the elements that have left the document are let go.
     sweep_at: usize,
+    /// Counts the leases.
+    lease: u32,
+    /// Found once in a lease.
+    topic: Option<u32>,
 }
 
 const MIN_SWEEP: usize = 256;
@@ -46,6 +55,8 @@ thread_local!(static TABLE: RefCell<Table> = RefCell::new(Table {
     numbers: [Numbers::weak(), Numbers::weak()],
     next: None,
     sweep_at: MIN_SWEEP,
+    lease: 0,
+    topic: None,
 }));
 
 impl Table {
@@ -76,6 +87,8 @@ pub async fn lease(next: u32, known: u32, call: impl Future<Output = String>) ->
     }
     let forgot = TABLE.with_borrow_mut(|table| {
         table.next = Some(next.max(1));
+        table.lease += 1;
+        table.topic = None;
         if table.entries.len() >= table.sweep_at {
             table.retain(&|entry| entry.element.is_connected());
             table.sweep_at = MIN_SWEEP.max(table.entries.len() * 2);
@@ -99,11 +112,24 @@ pub fn see(element: &Element, role: Role, name: &str) -> Option<Ref> {
                 let number = table.next?;
                 numbers.set(element, number);
                 table.next = Some(number + 1);
-                table.entries.push(Entry { number, element: element.clone(), shown: seen, seen });
+                let topic = *table.topic.get_or_insert_with(redrawn::topic);
+                let lease = table.lease;
+                table.entries.push(Entry {
+                    number,
+                    element: element.clone(),
+                    shown: seen,
+                    seen,
+                    first_seen: lease,
+                    last_seen: lease,
+                    topic,
+                });
                 Some(Ref(number))
             }
             number => {
-                table.entry(Ref(number))?.seen = seen;
+                let lease = table.lease;
+                let entry = table.entry(Ref(number))?;
+                entry.seen = seen;
+                entry.last_seen = lease;
                 Some(Ref(number))
             }
         }
@@ -153,7 +179,34 @@ pub fn mark_shown(refs: &[Ref]) {
 
 fn lookup(target: Ref) -> Result<(Element, Identity)> {
     let found = TABLE.with_borrow_mut(|table| table.entry(target).map(|entry| (entry.element.clone(), entry.shown)));
-    found.filter(|(element, _)| element.is_connected()).ok_or_else(|| gone(target))
+    match found {
+        Some((element, shown)) if element.is_connected() => Ok((element, shown)),
+        Some((old, shown)) => Ok((carry_over(target, &old, shown).ok_or_else(|| gone(target))?, shown)),
+        None => Err(gone(target)),
+    }
+}
+
+/// Gives the ref to the control that the page has drawn in its element's place, if there is one.
+fn carry_over(target: Ref, old: &Element, shown: Identity) -> Option<Element> {
+    let (topic, last_seen) =
+        TABLE.with_borrow_mut(|table| table.entry(target).map(|entry| (entry.topic, entry.last_seen)))?;
+    let is_namesake = |element: &Element| {
+        let (role, name) = identify(element, Some(shown.role));
+        shown == Identity { role, name: hash(&name) }
+    };
+    let new = redrawn::successor(old, topic, is_namesake)?;
+    let own_ref = existing(&new);
+    TABLE.with_borrow_mut(|table| {
+        // One that stood beside the old is its twin, and no successor.
+        if own_ref.and_then(|own| table.entry(own)).is_some_and(|entry| entry.first_seen <= last_seen) {
+            return None;
+        }
+        if own_ref.is_none() {
+            table.numbers[0].set(&new, target.0);
+        }
+        table.entry(target)?.element = new.clone();
+        Some(new)
+    })
 }
 
 fn gone(target: Ref) -> Error {

@@ -14,7 +14,7 @@ use protocol::{
 };
 use runtime::{Session, ports::Frame};
 
-use crate::{Call, Cx, Effect, Output, secrets::scrub_known, state};
+use crate::{Cx, Effect, Outline, Output, Role, secrets::scrub_known, state};
 
 /// A page that changes under this many cards in a row is given up on.
 const MAX_CARDS: usize = 3;
@@ -35,9 +35,8 @@ pub(crate) struct Cover {
 }
 
 /// Says which calls are still to run in the model's turn, the next one first, so that one card can cover them.
-pub fn expect_calls(session: &Session, calls: &[Call]) {
-    let clicked =
-        |call: &Call| serde_json::from_value(call.args["ref_id"].clone()).ok().filter(|_| call.tool == "click_ax");
+pub fn expect_calls(session: &Session, calls: &[Outline]) {
+    let clicked = |call: &Outline| call.target.as_ref()?.as_ref_id().filter(|_| call.role == Role::Clicks);
     let cover = &state::session(&session).cover;
     let coming: Vec<Ref> = calls.iter().map_while(clicked).take(MAX_BATCH).collect();
     if coming.is_empty() {

@@ -7,7 +7,7 @@ use protocol::{Mode, Result, TabId, bail, error, text::clip};
 use runtime::{Env, Kind, Session};
 use serde_json::Value;
 
-use crate::{Audience, Cx, Output, Spec, registry, state};
+use crate::{Audience, Cx, Effect, Outline, Output, Role, Spec, registry, state};
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -20,6 +20,12 @@ pub struct Call {
 impl Call {
     pub fn new(tool: impl Into<String>, args: Value) -> Self {
         Self { tool: tool.into(), args, tab: None }
+    }
+
+    /// A tool that the registry lacks, such as a skill's, may send anything.
+    pub fn outline(&self, env: &Env) -> Outline {
+        let declared = registry::of(env).find(&self.tool);
+        declared.map_or_else(|| Outline::plain(Effect::Fetch, Role::Ordinary), |tool| tool.outline(&self.args))
     }
 }
 
@@ -39,8 +45,8 @@ pub async fn dispatch(env: &Rc<Env>, session: &Rc<Session>, call: Call) -> Resul
         .find(&call.tool)
         .filter(|tool| tool.spec.audience == Audience::Agent || matches!(session.kind, Kind::Bridge { .. }))
         .ok_or_else(|| error!(InvalidArgument, "There is no tool \"{}\". Use a listed one.", clip(&call.tool, 64)))?;
-    let spec = Spec { effect: (tool.effect)(&call.args), ..tool.spec };
-    run_as(env, session, spec, call.tab, async |cx| (tool.run)(call.args, cx).await).await
+    let spec = Spec { effect: tool.outline(&call.args).effect, ..tool.spec };
+    run_as(env, session, spec, call.tab, async |cx| tool.run(call.args, cx).await).await
 }
 
 /// Runs `work` under the rules of a tool declared as `spec`. This serves tools that exist only at run time.

@@ -34,8 +34,10 @@ pub mod secrets;
 mod spec;
 mod state;
 mod tabs;
+mod target;
 #[cfg(test)]
 mod tests;
+mod tool;
 mod transfer;
 
 use std::rc::Rc;
@@ -63,8 +65,10 @@ use registry::Registry;
 use runtime::{Env, ports::RawPorts};
 pub use search::Hit;
 pub use secrets::{protect, scrub};
-pub use spec::{Audience, Declaration, Effect, Spec, Tool, declare};
+pub use spec::{Audience, Effect, Role, Spec, Standard};
 pub use tabs::{is_clients_tab, share_tab, shared_tabs, tabs_of};
+pub use target::TargetArg;
+pub use tool::{Declaration, Opens, Outline, Tool, declare};
 pub use transfer::Fetched;
 
 /// Takes the raw ports into safe keeping, and starts the gate's listeners. The host calls it once, at each start of

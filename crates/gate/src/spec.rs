@@ -1,12 +1,7 @@
 //! How a tool is declared. Schemas, permission checks and the reference page all derive from this.
 
-use futures::{FutureExt, future::LocalBoxFuture};
-use protocol::{Mode, Result, Tier, calls::ToolSchema};
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
-
-use crate::{Cx, Output, arguments, schema};
+use protocol::{Mode, Tier};
+use runtime::notes::Family;
 
 /// The most that a tool can do. When in doubt, pick the later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +33,40 @@ pub enum Audience {
     Agent,
     /// Bridge clients alone.
     Bridge,
+    /// Bridge clients that ask for every tool.
+    BridgeOnRequest,
+}
+
+/// What a tool is to the loop, the gate and the bridge, beyond its effect. None of them knows a tool by its name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Ordinary,
+    /// Shows the caller the page as it is now.
+    Looks,
+    Clicks,
+    Scrolls,
+    /// Holds up no other call on its tab.
+    Waits,
+    AnswersDialog,
+    ClosesTab,
+    /// Gives the plan as its data.
+    Plans,
+    /// Its summary is the run's answer.
+    EndsRun,
+    /// Starts or stops a recording, and is no part of it.
+    Records,
+}
+
+/// Where a tool stands in the standard tier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standard {
+    /// Another tool does its job there.
+    Twin,
+    /// Always in sight, with only these arguments. Each is its name there, and its name in the struct.
+    Main { description: &'static str, arguments: &'static [(&'static str, &'static str)] },
+    /// In sight once the model has called up the family.
+    In(Family),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +79,13 @@ pub struct Spec {
     pub mode: Mode,
     /// The lowest tier that offers it outside Ask. Ask offers all its tools at every tier.
     pub tier: Tier,
+    pub standard: Standard,
+    pub role: Role,
     pub audience: Audience,
+    /// A bridge client cannot point it at a tab.
+    pub tabless: bool,
+    /// It can be a step of a batch.
+    pub batchable: bool,
     pub chrome_only: bool,
     /// How it differs in Firefox, for the reference page.
     pub firefox_note: Option<&'static str>,
@@ -65,7 +100,11 @@ impl Spec {
             effect,
             mode: Mode::Act,
             tier: Tier::Compact,
+            standard: Standard::Twin,
+            role: Role::Ordinary,
             audience: Audience::Agent,
+            tabless: false,
+            batchable: true,
             chrome_only: false,
             firefox_note: None,
         }
@@ -85,8 +124,34 @@ impl Spec {
         Self { tier, ..self }
     }
 
+    pub const fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    /// Puts it among the main tools of the standard tier. An empty description keeps its own.
+    pub const fn main(self, description: &'static str, arguments: &'static [(&'static str, &'static str)]) -> Self {
+        let description = if description.is_empty() { self.description } else { description };
+        Self { standard: Standard::Main { description, arguments }, ..self }
+    }
+
+    pub const fn family(self, family: Family) -> Self {
+        Self { standard: Standard::In(family), ..self }
+    }
+
+    pub const fn tabless(self) -> Self {
+        Self { tabless: true, ..self }
+    }
+
+    pub const fn not_in_batches(self) -> Self {
+        Self { batchable: false, ..self }
+    }
+
     pub const fn bridge(self) -> Self {
         Self { audience: Audience::Bridge, ..self }
+    }
+
+    pub const fn bridge_on_request(self) -> Self {
+        Self { audience: Audience::BridgeOnRequest, ..self }
     }
 
     pub const fn chrome_only(self) -> Self {
@@ -95,51 +160,5 @@ impl Spec {
 
     pub const fn in_firefox(self, note: &'static str) -> Self {
         Self { firefox_note: Some(note), ..self }
-    }
-}
-
-/// A tool is the struct of its arguments. Doc comments on its fields become their descriptions in the schema, and
-/// a [`Ref`](protocol::Ref) field needs `#[schemars(with = "String")]`.
-pub trait Tool: DeserializeOwned + JsonSchema + 'static {
-    const SPEC: Spec;
-
-    /// The most that a call with these arguments can do, where that is less than the tool can.
-    fn effect(_args: &Value) -> Effect {
-        Self::SPEC.effect
-    }
-
-    fn run(self, cx: &Cx) -> impl Future<Output = Result<Output>>;
-}
-
-/// A [`Tool`] with its type erased.
-pub struct Declaration {
-    pub spec: Spec,
-    parameters: fn() -> Value,
-    pub(crate) effect: fn(&Value) -> Effect,
-    pub(crate) run: for<'a> fn(Value, &'a Cx) -> LocalBoxFuture<'a, Result<Output>>,
-}
-
-pub fn declare<T: Tool>() -> Declaration {
-    Declaration {
-        spec: T::SPEC,
-        parameters: schema::of::<T>,
-        effect: T::effect,
-        run: |args, cx| {
-            async move {
-                let tool: T = arguments::parse(T::SPEC.name, &schema::of::<T>(), args)?;
-                tool.run(cx).await
-            }
-            .boxed_local()
-        },
-    }
-}
-
-impl Declaration {
-    pub fn schema(&self) -> ToolSchema {
-        ToolSchema {
-            name: self.spec.name.into(),
-            description: self.spec.description.into(),
-            parameters: (self.parameters)(),
-        }
     }
 }

@@ -225,7 +225,10 @@ fn finance_sites_keep_their_cards() {
 #[test]
 fn one_card_covers_what_it_showed_and_no_more() {
     let rig = Rig::on("https://a.example/", Kind::Chat, Mode::Act).answering(Answer::Once);
-    let calls = [1, 2, 3].map(|target| Call::new("click_ax", json!({"ref_id": target})));
+    let calls = [1, 2, 3].map(|target| Outline {
+        target: serde_json::from_value(json!(target.to_string())).ok(),
+        ..Outline::plain(Effect::Write, Role::Clicks)
+    });
     for (index, target) in [1, 2, 3].into_iter().enumerate() {
         expect_calls(&rig.session, &calls[index..]);
         rig.click(target).unwrap();

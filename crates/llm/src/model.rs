@@ -104,7 +104,7 @@ impl Model {
         self.config.tier.unwrap_or(match self.context() {
             ..16_000 => Tier::Compact,
             context if context < 32_000 || self.is_local() => Tier::Mid,
-            _ => Tier::Full,
+            _ => Tier::Standard,
         })
     }
 

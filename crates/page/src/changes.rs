@@ -92,6 +92,9 @@ pub async fn wait_quiet(cx: &Cx, frame: &Frame, quiet: Quiet) -> Result<Quieted>
 /// What has changed in the tab since it was last shown. It then counts as shown.
 pub async fn effect(cx: &Cx) -> Result<Effect> {
     let frames = watched(cx).await?;
+    if let Some(effect) = crate::steps::in_place_of_effect(cx, &frames).await {
+        return Ok(effect);
+    }
     let mut found = Found::default();
     found.collect(cx, &frames, false).await?;
     if !found.effect.matter() {

@@ -7,6 +7,7 @@ mod frames;
 mod refs;
 mod shown;
 mod state;
+pub mod steps;
 mod stitch;
 mod view;
 

@@ -1,11 +1,15 @@
 //! All that this crate keeps in memory.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
 
 use futures::lock::Mutex;
 use protocol::{Ref, TabId};
 
-use crate::{Chooser, act::Monitor, refs::Ledger};
+use crate::{Chooser, act::Monitor, refs::Ledger, steps::Untold};
 
 /// It is lost when the worker dies.
 #[derive(Default)]
@@ -26,6 +30,9 @@ pub(crate) fn worker(env: &runtime::Env) -> &Worker {
 pub(crate) struct PerSession {
     /// The role and name with which each ref was last shown.
     pub labels: RefCell<HashMap<Ref, String>>,
+    /// The present call is an earlier one of several, and shows nothing of the page.
+    pub silent: Cell<bool>,
+    pub untold: Cell<Untold>,
     pub chooser: RefCell<Option<Rc<dyn Chooser>>>,
     /// CSS pixels for each pixel of a tab's latest screenshot.
     pub screenshot_scales: RefCell<HashMap<TabId, f64>>,

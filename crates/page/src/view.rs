@@ -120,6 +120,9 @@ pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String
 
 /// The title, the address and the start of the page, for one that has just been opened.
 pub async fn short_view(cx: &Cx) -> Result<String> {
+    if let Some(line) = crate::steps::in_place_of_view(cx).await? {
+        return Ok(line);
+    }
     let frame = cx.top_frame().await?;
     if !cx.may_show(&frame).await {
         return Ok(format!("{} · tab {}", cx.describe_page(&frame.url, "").await, frame.tab));

@@ -15,12 +15,14 @@ pub enum Mode {
     Dev,
 }
 
-/// How many tools a model is offered. Each tier includes the one before it.
+/// Which tools a model is offered at first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tier {
     Compact,
     Mid,
+    /// For a capable model: one tool for each job, and the rest in families that it calls up.
+    Standard,
     #[default]
     Full,
 }

@@ -23,6 +23,26 @@ pub struct Notes {
     pub tracking: bool,
     /// How often `done` was turned down in this run.
     pub refusals: u8,
+    /// Those that the model has called up. They stay for the conversation, so that its prefix does.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub families: Vec<Family>,
+}
+
+/// Tools that the standard tier keeps out of sight until they are called up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Family {
+    Files,
+    Media,
+    Web,
+    Tabs,
+    Frames,
+    Pointer,
+    Forms,
+    Planning,
+    Schedules,
+    Workflows,
+    Memory,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

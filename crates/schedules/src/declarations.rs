@@ -2,6 +2,7 @@
 
 use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Result, Tier};
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -66,8 +67,9 @@ pub enum TaskMode {
 }
 
 impl Tool for ScheduleTask {
-    const SPEC: Spec =
-        Spec::new("schedule_task", Effect::Write, "Run a self-contained prompt later or repeatedly.").tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("schedule_task", Effect::Write, "Run a self-contained prompt later or repeatedly.")
+        .tier(Tier::Mid)
+        .family(Family::Schedules);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         requests::schedule_task(cx, self).await
@@ -83,8 +85,9 @@ pub struct ScheduleResume {
 }
 
 impl Tool for ScheduleResume {
-    const SPEC: Spec =
-        Spec::new("schedule_resume", Effect::Write, "End this run and resume it in 30 s to 7 days.").tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("schedule_resume", Effect::Write, "End this run and resume it in 30 s to 7 days.")
+        .tier(Tier::Mid)
+        .family(Family::Schedules);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         requests::schedule_resume(cx, self).await

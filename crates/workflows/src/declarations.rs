@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Result, Tier};
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,7 +17,9 @@ pub fn tools() -> Vec<Declaration> {
 struct ShortcutsList {}
 
 impl Tool for ShortcutsList {
-    const SPEC: Spec = Spec::new("shortcuts_list", Effect::Read, "List the user's saved workflows.").tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("shortcuts_list", Effect::Read, "List the user's saved workflows.")
+        .tier(Tier::Mid)
+        .family(Family::Workflows);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         // Defaults are what the user once typed, so only the parameters' names are shown.
@@ -46,8 +49,9 @@ pub struct ShortcutsExecute {
 }
 
 impl Tool for ShortcutsExecute {
-    const SPEC: Spec =
-        Spec::new("shortcuts_execute", Effect::Write, "Replay a saved workflow in this tab.").tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("shortcuts_execute", Effect::Write, "Replay a saved workflow in this tab.")
+        .tier(Tier::Mid)
+        .family(Family::Workflows);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let Self { id, values } = self;

@@ -1,6 +1,6 @@
 //! The system prompt and the tool list. They hold nothing that changes within a run, so that caches stay valid.
 
-use gate::registry;
+use gate::{Declaration, Role, registry};
 use llm::Message;
 use protocol::{Mode, Tier, calls::ToolSchema};
 
@@ -15,10 +15,15 @@ If what you have been shown answers the question, answer at once. Say only what 
 const ASK: &str = "Mode: Ask. You can only read. If the user wants something changed, tell them to switch to Act.";
 
 const ACT: &str = "Mode: Act. Do what was asked and no more. Each action returns what changed, so do not read the page again to check.
-You may send several calls at once, such as a form's fields and then its button. They stop at a failure or a navigation.
 The user is asked for approval when it is needed: do not ask for it yourself, and never work around a refusal.
 After OUTCOME_UNKNOWN, check the page before repeating anything. Never guess personal details: use clarify.
 Old results are dropped in a long task, so note what you will need. When you have seen the last result, call done with the true outcome.";
+
+const SEVERAL: &str =
+    "You may send several calls at once, such as a form's fields and then its button. They stop at a failure.";
+
+const DESCRIPTIONS: &str = "A target is a ref, or a description that exactly one element fits: button \"Save\", \"Save\", \"Delete\" near \"Kettle\", textbox \"To\" in dialog, css=.row. A description is waited for, so it can name what you have not seen yet.
+Save turns: send every step that you can foresee in one turn, across pages too, with descriptions once the page has changed. The calls stop at a failure, and the last shows the page.";
 
 const PLANS: &str = "Begin a task of many steps or several sites with update_plan. Just do a simple one.";
 const ALWAYS_PLAN: &str = "Call update_plan before your first action.";
@@ -31,8 +36,10 @@ pub fn system_prompt(mode: Mode, tier: Tier, always_plan: bool) -> String {
         (true, COMMON),
         (!acts, ASK),
         (acts, ACT),
+        (acts && tier == Tier::Compact, SEVERAL),
+        (acts && tier != Tier::Compact, DESCRIPTIONS),
         (acts && always_plan, ALWAYS_PLAN),
-        (acts && !always_plan && tier > Tier::Compact, PLANS),
+        (acts && !always_plan && matches!(tier, Tier::Mid | Tier::Full), PLANS),
         (mode == Mode::Dev, DEV),
         (true, catalog::adapters::GENERAL_NOTES),
     ];
@@ -48,12 +55,12 @@ pub struct Prefix {
 impl Prefix {
     pub fn of(chat: &Chat, always_plan: bool) -> Self {
         let (mode, tier) = (chat.session.mode.get(), chat.session.tier.get());
-        let mut tools: Vec<_> = registry::of(&chat.env)
-            .offered(mode, tier, chat.env.build.browser)
-            .map(gate::Declaration::schema)
-            .collect();
-        if always_plan && mode != Mode::Ask && tier == Tier::Compact {
-            tools.extend(registry::of(&chat.env).find("update_plan").map(gate::Declaration::schema));
+        let registry = registry::of(&chat.env);
+        let mut tools = registry.offered(mode, tier, chat.env.build.browser, &chat.session.notes.borrow().families);
+        if always_plan && mode != Mode::Ask {
+            let planner = registry.all().iter().find(|tool| tool.spec.role == Role::Plans);
+            let missing = planner.filter(|planner| tools.iter().all(|tool| tool.name != planner.spec.name));
+            tools.extend(missing.map(Declaration::schema));
         }
         tools.extend(tools::skills::schemas(&chat.session));
         Self { system: system_prompt(mode, tier, always_plan), tools }

@@ -1,7 +1,8 @@
-//! Making a turn's calls: in order, each journalled before and after, and none past a failure or a navigation.
+//! Making a turn's calls: in order, each journalled before and after, and none past a failure.
 
-use gate::{Call, Effect, registry};
+use gate::{Call, Effect, Outline, Role, TargetArg, registry};
 use llm::Message;
+use page::steps::{Stepped, Steps};
 use protocol::{
     Code, Result, bail,
     calls::{Image, Output},
@@ -22,6 +23,10 @@ pub(super) fn effect(env: &Env, tool: &str) -> Effect {
     registry::of(env).find(tool).map_or(Effect::Fetch, |tool| tool.spec.effect)
 }
 
+fn role(env: &Env, tool: &str) -> Role {
+    registry::of(env).find(tool).map_or(Role::Ordinary, |tool| tool.spec.role)
+}
+
 fn plain(call: &llm::Call) -> Call {
     Call::new(call.name.clone(), call.args.clone())
 }
@@ -30,30 +35,31 @@ impl Chat {
     /// Works through the run's queue. Returns how the run ends, if a call ended it.
     pub(super) async fn make_calls(&self, watch: &mut Watch) -> Result<Option<Ending>> {
         let mut acted = false;
+        let mut steps = Steps::default();
         while let Some(call) = self.run(|run| run.queue.front().cloned()) {
             if !self.head.borrow().inbox.is_empty() {
                 self.skip_queue("the user has sent a new message");
                 break;
             }
-            if call.name == "done" && acted {
+            let outline = self.outline(&call);
+            if outline.role == Role::EndsRun && acted {
                 self.skip_queue(
                     "you had not seen the results above. If they show that the task is finished, call it again",
                 );
                 break;
             }
-            let (seq, result) = self.attempt(&call).await?;
-            let warning = watch.observe(&call, effect(&self.env, &call.name), &result);
+            let (seq, Stepped { result, stop }) = self.attempt(&call, &mut steps).await?;
+            let warning = watch.observe(&call, outline.effect, &result);
             self.answer(seq, &call.name, &result, warning.as_ref().ok().copied().flatten());
-            acted |= effect(&self.env, &call.name) != Effect::Local;
+            acted |= outline.effect != Effect::Local;
             if let Some((outcome, answer)) = self.session.ending.take().filter(|_| result.is_ok()) {
                 self.skip_queue("the task has ended");
                 return Ok(Some(Ending { outcome, answer, entry: None }));
             }
-            match result {
-                Err(fault) if fault.code == Code::Stopped => return Err(fault),
-                Err(_) => self.skip_queue("the call before it failed"),
-                Ok(output) if output.navigated => self.skip_queue("the tab has moved to another page"),
-                Ok(_) => {}
+            match (result, stop) {
+                (Err(fault), _) if fault.code == Code::Stopped => return Err(fault),
+                (_, Some(because)) => self.skip_queue(because),
+                (_, None) => {}
             }
             warning?;
             if self.driver.pausing.get() {
@@ -66,34 +72,38 @@ impl Chat {
 
     /// Makes one call for a job, with a step in the conversation. The model is not told of it.
     pub async fn step(&self, call: Call) -> Result<Output> {
-        self.attempt(&llm::Call::new(call.tool, call.args)).await.and_then(|(seq, result)| {
-            self.close_step(seq, &result);
-            result
-        })
+        let (seq, stepped) = self.attempt(&llm::Call::new(call.tool, call.args), &mut Steps::default()).await?;
+        self.close_step(seq, &stepped.result);
+        stepped.result
+    }
+
+    pub(super) fn outline(&self, call: &llm::Call) -> Outline {
+        plain(call).outline(&self.env)
     }
 
     /// Journals the intent and makes the call. The outer error is a failure of the journal, before anything was done.
-    async fn attempt(&self, call: &llm::Call) -> Result<(u32, Result<Output>)> {
+    async fn attempt(&self, call: &llm::Call, steps: &mut Steps) -> Result<(u32, Stepped)> {
+        let ends_run = self.outline(call).role == Role::EndsRun;
         let refusal = self.admit(call).await.err();
         // The summary of `done` is shown as the answer, so it has a step only if it fails.
-        let seq = if call.name == "done" {
-            self.head.borrow().next_seq
-        } else {
-            self.post_step(call, StepStatus::Running, "")
-        };
+        let seq = if ends_run { self.head.borrow().next_seq } else { self.post_step(call, StepStatus::Running, "") };
         let started = self.env.now();
-        let result = match refusal {
-            Some(refusal) => Err(refusal),
+        let queued: Vec<_> = self.run(|run| run.queue.clone()).iter().map(|call| self.outline(call)).collect();
+        let stepped = match refusal {
+            Some(refusal) => steps.run(&self.env, &self.session, &queued, async { Err(refusal) }).await,
             None => {
-                self.run(|run| run.intent = (call.name != "done").then_some(seq));
+                self.run(|run| run.intent = (!ends_run).then_some(seq));
                 if let Err(fault) = self.flush().await {
                     self.close_step(seq, &Err(fault.clone()));
                     return Err(fault);
                 }
-                gate::expect_calls(&self.session, &self.run(|run| run.queue.iter().map(plain).collect::<Vec<_>>()));
-                gate::dispatch(&self.env, &self.session, plain(call)).await
+                gate::expect_calls(&self.session, &queued);
+                steps
+                    .run(&self.env, &self.session, &queued, gate::dispatch(&self.env, &self.session, plain(call)))
+                    .await
             }
         };
+        let result = &stepped.result;
         let text = result.as_ref().map_or_else(ToString::to_string, |output| output.text.clone());
         self.trace(
             TraceKind::Tool,
@@ -103,10 +113,7 @@ impl Chat {
             json!({"args": call.args, "ok": result.is_ok()}),
         )
         .await;
-        Ok((
-            if call.name == "done" && result.is_err() { self.post_step(call, StepStatus::Running, "") } else { seq },
-            result,
-        ))
+        Ok((if ends_run && result.is_err() { self.post_step(call, StepStatus::Running, "") } else { seq }, stepped))
     }
 
     /// The loop's own rules, which come before the dispatcher's.
@@ -123,7 +130,7 @@ impl Chat {
         if from_model && acts && self.env.settings().await?.always_plan && self.session.notes.borrow().plan.is_none() {
             bail!(PermissionDenied, "The user wants to approve a plan first. Call update_plan.");
         }
-        if self.head.borrow().doubtful.as_ref().is_some_and(|doubtful| same_action(&self.env, doubtful, call)) {
+        if self.head.borrow().doubtful.as_ref().is_some_and(|doubtful| self.is_same_action(doubtful, call)) {
             let title = "Repeat an action that may already have happened?".into();
             let detail = format!(
                 "The run was cut short during {} {}. Check the page before you allow it again.",
@@ -145,9 +152,11 @@ impl Chat {
 
     fn post_step(&self, call: &llm::Call, status: StepStatus, detail: &str) -> u32 {
         let (tool, args) = (clip(&call.name, 64).into(), call.args.clone());
-        let target =
-            ["ref_id", "ref", "fromRefId"].iter().find_map(|name| serde_json::from_value(args[name].clone()).ok());
-        let subject = target.and_then(|target| page::last_shown(&self.session, target));
+        let target = self.outline(call).target;
+        let subject = target.and_then(|target| match target.as_ref_id() {
+            Some(id) => page::last_shown(&self.session, id),
+            None => Some(clip(&target.text, 160).into()),
+        });
         self.post(Body::Step(Step {
             tool,
             args,
@@ -167,7 +176,7 @@ impl Chat {
                     (step.status, step.subject) = (StepStatus::Ok, output.subject.clone());
                     (step.detail, step.images) = (output.text.clone(), output.images.clone());
                     // The panel shows the plan as the user edited it.
-                    if let Some(plan) = output.data.as_ref().filter(|_| step.tool == "update_plan") {
+                    if let Some(plan) = output.data.as_ref().filter(|_| role(&self.env, &step.tool) == Role::Plans) {
                         step.args = plan.clone();
                     }
                 }
@@ -208,7 +217,7 @@ impl Chat {
     pub(super) fn skip_queue(&self, because: &str) {
         while let Some(call) = self.run(|run| run.queue.front().cloned()) {
             let text = format!("Not run, because {because}.");
-            let seq = if call.name == "done" {
+            let seq = if self.outline(&call).role == Role::EndsRun {
                 self.head.borrow().next_seq.saturating_sub(1)
             } else {
                 self.post_step(&call, StepStatus::Skipped, &text)
@@ -234,7 +243,7 @@ impl Chat {
             let fault = if effect(&self.env, &call.name) <= Effect::Read || waits_for_leave {
                 error!(Stopped, "This call did not finish, because {because}.")
             } else {
-                if is_risky(&self.env, &call) {
+                if !self.outline(&call).is_repeatable {
                     self.head.borrow_mut().doubtful = Some(call);
                 }
                 error!(
@@ -248,18 +257,15 @@ impl Chat {
         }
         self.skip_queue(because);
     }
-}
 
-/// Whether doing it twice could do harm. Loading a page or setting a field again does none.
-fn is_risky(env: &Env, call: &llm::Call) -> bool {
-    match (call.name.as_str(), effect(env, &call.name)) {
-        ("set_field", _) => call.args.get("submit").is_some_and(|submit| submit != false),
-        ("fetch_url", _) => call.args["method"].as_str().is_some_and(|method| !method.eq_ignore_ascii_case("GET")),
-        (_, effect) => effect != Effect::Navigate,
+    /// Whether `again` would do once more what `first` may have done, by whichever tool or spelling of the target.
+    fn is_same_action(&self, first: &llm::Call, again: &llm::Call) -> bool {
+        let (earlier, later) = (self.outline(first), self.outline(again));
+        let same_tool = first.name == again.name;
+        let both_click = earlier.role == Role::Clicks && later.role == Role::Clicks;
+        // A description and a ref can mean one element, and only the page could tell.
+        let may_be_same = |a: &TargetArg, b: &TargetArg| a.named == b.named || a.is_ref() != b.is_ref();
+        let same_target = earlier.target.as_ref().zip(later.target.as_ref()).is_some_and(|(a, b)| may_be_same(a, b));
+        !later.is_repeatable && ((same_tool && first.args == again.args) || ((same_tool || both_click) && same_target))
     }
-}
-
-fn same_action(env: &Env, a: &llm::Call, b: &llm::Call) -> bool {
-    let target = |call: &llm::Call| serde_json::from_value::<protocol::Ref>(call.args["ref_id"].clone()).ok();
-    a.name == b.name && is_risky(env, b) && (a.args == b.args || (target(a).is_some() && target(a) == target(b)))
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures::StreamExt;
-use gate::Call;
+use gate::{Call, Role};
 use protocol::{
     Event, Result, TabId,
     chat::{Body, Notice, Outcome, RunStatus},
@@ -56,7 +56,9 @@ async fn stop_runs_in(env: &Rc<Env>, tab: TabId) -> Result<()> {
 async fn tab_closed(env: &Rc<Env>, tab: TabId) -> Result<()> {
     for chat in Chat::on_tab(env, tab).await? {
         // A run that closes its own tab moves on to another.
-        let on_purpose = chat.run(|run| run.intent.and(run.queue.front()).is_some_and(|call| call.name == "close_tab"));
+        let on_purpose = chat
+            .run(|run| run.intent.and(run.queue.front().cloned()))
+            .is_some_and(|call| chat.outline(&call).role == Role::ClosesTab);
         if chat.session.tab.get() == Some(tab) && !on_purpose {
             chat.session.tab.set(chat.home().filter(|home| *home != tab));
             if chat.session.tab.get().is_some() {

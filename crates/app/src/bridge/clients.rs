@@ -7,7 +7,7 @@ use std::{
 };
 
 use futures::lock::Mutex;
-use gate::{Call, registry};
+use gate::{Call, Opens, Role, registry};
 use protocol::{
     Mode, Result, SessionId, TabId,
     bridge::{ClientCall, ConnectedClient, relay},
@@ -143,20 +143,22 @@ impl Client {
         self.recall(env).await?;
         let on_a_tab = registry::of(env).find(&tool).is_some_and(gate::clients::works_on_a_tab);
         let named = if on_a_tab { take_tab(&mut args)? } else { None };
-        let tab = match named {
-            None if on_a_tab => self.implied_tab(env, &tool, &args).await?,
+        let mut call = Call::new(tool, args);
+        let outline = call.outline(env);
+        call.tab = match named {
+            None if on_a_tab => self.implied_tab(env, outline.opens_tab).await?,
             named => named,
         };
 
         // A wait must not hold up the call that would end it.
-        let turn = tab.filter(|_| tool != "browser_wait").map(|tab| turn_on(env, tab)).unwrap_or_default();
+        let turn = call.tab.filter(|_| outline.role != Role::Waits).map(|tab| turn_on(env, tab)).unwrap_or_default();
         let turn = turn.lock().await;
-        let closes = tool == "browser_close_tab";
-        let result = gate::dispatch(env, &self.session, Call { tool, args, tab }).await;
+
+        let result = gate::dispatch(env, &self.session, call).await;
         drop(turn);
 
         // Refs belong to a tab, so a later call with no `tab` must mean the one that they came from.
-        if named.is_some() && result.is_ok() && !closes {
+        if named.is_some() && result.is_ok() && outline.role != Role::ClosesTab {
             self.session.tab.set(named);
         }
         self.last_call.set(Some(env.now()));
@@ -168,14 +170,12 @@ impl Client {
     }
 
     /// The tab that a call means when it names none. `None` makes the tool open one.
-    async fn implied_tab(&self, env: &Rc<Env>, tool: &str, args: &Value) -> Result<Option<TabId>> {
+    async fn implied_tab(&self, env: &Rc<Env>, opens: Opens) -> Result<Option<TabId>> {
         let latest = self.session.tab.get();
-        let opens_one = match tool {
-            "browser_navigate" => {
-                args["url"].as_str().is_some_and(|url| !["", "back", "forward", "reload"].contains(&url))
-            }
-            "browser_task" => args["mode"] != "ask" && latest.is_none() && !self.may_write_active(env).await?,
-            _ => false,
+        let opens_one = match opens {
+            Opens::Never => false,
+            Opens::UnlessOwn => true,
+            Opens::UnlessAny => latest.is_none() && !self.may_write_active(env).await?,
         };
         if opens_one {
             if let Some(tab) = latest
@@ -226,7 +226,7 @@ impl Client {
     }
 }
 
-fn take_tab(args: &mut Value) -> Result<Option<TabId>> {
+pub(super) fn take_tab(args: &mut Value) -> Result<Option<TabId>> {
     let Some(tab) = args.as_object_mut().and_then(|args| args.remove("tab")).filter(|tab| !tab.is_null()) else {
         return Ok(None);
     };

@@ -1,5 +1,6 @@
 //! The extension's side of the bridge: pairing, the connection, and the sessions of its clients.
 
+mod batch;
 mod clients;
 pub mod handshake;
 mod link;
@@ -59,7 +60,7 @@ pub(crate) struct Bridge {
 }
 
 pub(crate) fn tools() -> Vec<Declaration> {
-    vec![declare::<task::Task>(), declare::<task::Route>()]
+    vec![declare::<batch::Batch>(), declare::<task::Task>(), declare::<task::Route>()]
 }
 
 pub(crate) fn install(router: &mut Router) {

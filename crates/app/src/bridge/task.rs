@@ -1,14 +1,14 @@
 //! `browser_task`, a run of the agent with a client's rights and no more, and `browser_route`.
 
 use agent::{Chat, chat::Origin, models};
-use gate::{Cx, Effect, Output, Spec, Tool};
+use gate::{Cx, Effect, Opens, Output, Spec, Tool};
 use protocol::{
     Code, Error, Mode, Result, bail,
     chat::{Outcome, TaskResult},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -27,10 +27,15 @@ pub struct Task {
 impl Tool for Task {
     const SPEC: Spec =
         Spec::new("browser_task", Effect::Write, "Hand a whole task to the browser's own agent, and get its answer.")
-            .bridge();
+            .bridge()
+            .not_in_batches();
 
-    fn effect(args: &Value) -> Effect {
-        if args["mode"] == "ask" { Effect::Read } else { Effect::Write }
+    fn opens_tab(&self) -> Opens {
+        if self.effect().mutates() { Opens::UnlessAny } else { Opens::Never }
+    }
+
+    fn effect(&self) -> Effect {
+        if matches!(self.mode, Some(TaskMode::Ask)) { Effect::Read } else { Effect::Write }
     }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
@@ -62,7 +67,7 @@ impl Tool for Route {
         Effect::Local,
         "Suggest what a request needs: quick_answer, page_qa, deep_research, controlled_browse, or null if unsure.",
     )
-    .bridge();
+    .bridge_on_request();
 
     async fn run(self, _: &Cx) -> Result<Output> {
         let routed = json!(catalog::routing::route(&self.text));

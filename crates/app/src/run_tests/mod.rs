@@ -5,6 +5,7 @@ mod control;
 mod conversations;
 mod journal;
 mod models;
+mod standard_tier;
 mod turns;
 
 use std::{cell::RefCell, collections::VecDeque, rc::Rc};

@@ -1,6 +1,8 @@
 //! From a view's lines to what a caller reads: filtering, paging, ranking and reporting changes.
 
+pub mod description;
 pub mod filter;
+pub mod fitting;
 pub mod outline;
 pub mod paging;
 pub mod rank;

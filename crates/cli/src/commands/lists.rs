@@ -1,14 +1,12 @@
 //! `tabwright tools` and `tabwright adapter`, which need no browser.
 
-use gate::Declaration;
 use serde_json::json;
 use url::Url;
 
 use crate::{Exit, args::ToolsArgs, print};
 
 pub fn tools(args: &ToolsArgs) -> Result<(), Exit> {
-    let schemas: Vec<_> =
-        app::registry().offered(args.mode, args.tier, args.browser).map(Declaration::schema).collect();
+    let schemas: Vec<_> = app::registry().offered(args.mode, args.tier, args.browser, &[]);
     if args.json {
         return print(json!(schemas));
     }

@@ -1,16 +1,18 @@
 //! The reference page of the tools, from their declarations.
 
-use gate::{Audience, Declaration, Effect, Spec};
+use gate::{Audience, Declaration, Effect, Spec, Standard};
 use protocol::{Mode, Tier, calls::ToolSchema};
 use serde_json::Value;
 
 const INTRODUCTION: &str = "\
 # Tools
 
-`./dev tool-docs` writes this page from the declarations in `crates/tools`. Change those, not this page.
+`./dev tool-docs` writes this page from the declarations. Change those, not this page.
 
 **Modes** are those that offer a tool. **Tier** is the lowest tier that offers it in Act; Ask offers all of its tools at
-every tier, and so does Dev with those that only read. **Effect** is the most that a tool can do:
+every tier, and so does Dev with those that only read. **Standard** is its place in the standard tier: a main tool, or
+the family that `more_tools` calls up. Any tool can be called at any tier. Every argument that takes a ref also takes a
+[description](actions.md#descriptions). **Effect** is the most that a tool can do:
 
 | Effect | Meaning |
 |---|---|
@@ -27,12 +29,16 @@ Ask and the read-only build refuse the last three.
 pub fn markdown() -> String {
     let of = |audience| app::registry().all().iter().filter(move |tool| tool.spec.audience == audience);
     let mut page = format!(
-        "{INTRODUCTION}\n## The agent's tools\n\n| Tool | Modes | Tier | Effect | Firefox |\n|---|---|---|---|---|\n"
+        "{INTRODUCTION}\n## The agent's tools\n\n| Tool | Modes | Tier | Standard | Effect | Firefox |\n|---|---|---|---|---|---|\n"
     );
     page.extend(of(Audience::Agent).map(|tool| row(&tool.spec)));
     page.extend(of(Audience::Agent).map(|tool| section(tool, tool.schema())));
     page += "\n## The bridge's tools\n\nThese serve MCP clients and `tabwright call`: see [the bridge](bridge.md).\n";
-    page.extend(of(Audience::Bridge).map(|tool| section(tool, gate::clients::schema(tool))));
+    page.extend(
+        of(Audience::Bridge)
+            .chain(of(Audience::BridgeOnRequest))
+            .map(|tool| section(tool, gate::clients::schema(tool))),
+    );
     page
 }
 
@@ -45,10 +51,16 @@ fn row(spec: &Spec) -> String {
     let tier = match spec.tier {
         Tier::Compact => "compact",
         Tier::Mid => "mid",
+        Tier::Standard => "standard",
         Tier::Full => "full",
     };
+    let standard = match spec.standard {
+        Standard::Main { .. } => "main".into(),
+        Standard::In(family) => format!("{family:?}").to_lowercase(),
+        Standard::Twin => String::new(),
+    };
     let firefox = if spec.chrome_only { "absent" } else { spec.firefox_note.map_or("same", |_| "differs") };
-    format!("| [`{0}`](#{0}) | {modes} | {tier} | {1} | {firefox} |\n", spec.name, effect(spec.effect))
+    format!("| [`{0}`](#{0}) | {modes} | {tier} | {standard} | {1} | {firefox} |\n", spec.name, effect(spec.effect))
 }
 
 fn effect(effect: Effect) -> String {
@@ -58,6 +70,11 @@ fn effect(effect: Effect) -> String {
 fn section(tool: &Declaration, schema: ToolSchema) -> String {
     let mut text =
         format!("\n### {}\n\n{}\n\nEffect: {}.", schema.name, escape(&schema.description), effect(tool.spec.effect));
+    if let Standard::Main { arguments, .. } = tool.spec.standard {
+        for (shown, own) in arguments.iter().filter(|(shown, own)| shown != own) {
+            text += &format!(" `{shown}` is another name for `{own}`.");
+        }
+    }
     if tool.spec.chrome_only {
         text += " Chrome only.";
     }

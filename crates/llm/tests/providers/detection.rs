@@ -90,7 +90,7 @@ fn a_well_known_model_has_a_size_and_a_price_without_asking() {
 fn the_tier_follows_the_place_and_the_context() {
     assert_eq!(
         (model("openai").tier(), model("ollama").tier(), model("custom").tier()),
-        (Tier::Full, Tier::Mid, Tier::Mid)
+        (Tier::Standard, Tier::Mid, Tier::Mid)
     );
     assert_eq!(configured("openai", "m", |config| config.context_tokens = Some(8192)).tier(), Tier::Compact);
 }

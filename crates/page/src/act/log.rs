@@ -164,6 +164,19 @@ fn push_capped<T>(list: &mut Vec<T>, entry: T) {
     }
 }
 
+impl ActionLog {
+    /// Whether the site itself refused or lost something. A missing picture or optional file is no setback.
+    pub fn has_failed(&self, page_url: &str) -> bool {
+        let site = |url: &str| policy::Place::of_url(url).map(|place| place.site);
+        let is_setback = |(method, url, cause): &(String, String, String)| {
+            site(url) == site(page_url) && !(method == "GET" && cause.contains("404"))
+        };
+        let navigation = &self.navigation;
+        navigation.failure.is_some()
+            || navigation.status.is_some_and(|status| status >= 400)
+            || self.failures.iter().any(is_setback)
+    }
+}
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,6 +5,7 @@
 
 mod action;
 mod choose;
+mod described;
 mod dialog;
 mod expect;
 mod fill;
@@ -21,13 +22,14 @@ mod tabs;
 mod wait;
 
 pub use action::observe;
+pub use described::Described;
 pub use dialog::{answer_dialog, open_dialog};
 pub use fill::{fill, set_field, type_text};
 pub use keys::press;
 pub use monitor::shows_dialog;
 pub(crate) use monitor::{Monitor, install};
 pub use navigate::{Destination, navigate};
-pub use pick::{Located, Pick, locate, note_screenshot};
+pub use pick::{Located, Pick, locate, note_screenshot, ref_of};
 pub use pointer::{click, drag, hover};
 pub use protocol::{
     input::Button,
@@ -35,4 +37,4 @@ pub use protocol::{
 };
 pub use scroll::{scroll, scroll_panes};
 pub use tabs::{close_tab, list_tabs, open_tab, resize_window, switch_tab, window_info};
-pub use wait::{wait_for_element, wait_for_stable, wait_for_text};
+pub use wait::{wait_for_element, wait_for_stable, wait_for_target, wait_for_text};

@@ -1,6 +1,7 @@
 //! The ways of naming an element.
 
-use gate::Cx;
+use ax::text::description::Named;
+use gate::{Cx, TargetArg};
 use protocol::{
     Code, Ref, Result, bail, error,
     ids::TOP_FRAME,
@@ -13,6 +14,7 @@ use protocol::{
 };
 use runtime::ports::Frame;
 
+use super::described::{self, Described};
 use crate::state;
 
 const MAX_QUERY_CHARS: usize = 2_000;
@@ -22,6 +24,7 @@ const MAX_FRAME_DEPTH: usize = 10;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pick {
     Ref(Ref),
+    Described(Described),
     Focused,
     /// In the pixels of the tab's latest viewport screenshot or, if there is none, in CSS pixels.
     Point {
@@ -34,6 +37,10 @@ pub enum Pick {
         css: String,
         frame: Option<String>,
     },
+    /// As a selector without a frame, but given time to appear.
+    Awaited {
+        css: String,
+    },
     /// Without `matching`, an exact match is preferred to a prefix, and that to any other.
     Text {
         text: String,
@@ -41,6 +48,26 @@ pub enum Pick {
     },
     /// An index of `get_interactive_elements`.
     Index(u32),
+}
+
+impl From<TargetArg> for Pick {
+    fn from(TargetArg { named, text }: TargetArg) -> Self {
+        match named {
+            Named::Ref(id) => Self::Ref(id),
+            Named::Css(css) => Self::Awaited { css },
+            Named::Described(description) => Self::Described(Described { description, text, is_field: false }),
+        }
+    }
+}
+
+impl Pick {
+    /// A target that is to be given a value.
+    pub fn field(target: TargetArg) -> Self {
+        match target.into() {
+            Self::Described(described) => Self::Described(Described { is_field: true, ..described }),
+            other => other,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +104,7 @@ pub fn note_screenshot(cx: &Cx, css_per_pixel: f64) {
 pub async fn locate(cx: &Cx, pick: &Pick) -> Result<Located> {
     match pick {
         Pick::Ref(id) => by_ref(cx, *id).await,
+        Pick::Described(wanted) => Box::pin(described::locate(cx, wanted)).await,
         Pick::Index(index) => by_ref(cx, Ref(*index)).await,
         Pick::Focused => descend(cx, None).await,
         Pick::Point { x, y } => {
@@ -90,11 +118,25 @@ pub async fn locate(cx: &Cx, pick: &Pick) -> Result<Located> {
             let found = by_selector(cx, css, frame.as_deref()).await?;
             only_one(found, &format!("the selector {}", clip(css, 80)))
         }
+        Pick::Awaited { css } => {
+            let look = async || Ok(Some(by_selector(cx, css, None).await?).filter(|found| !found.is_empty()));
+            let found = cx.env.poll(described::POLL_MS, described::APPEAR_MS, look).await?;
+            only_one(found.unwrap_or_default(), &format!("the selector {}", clip(css, 80)))
+        }
         Pick::Text { text, matching } => {
             check_query(text, "text")?;
             let call = Locate::Text(text.clone(), matching.unwrap_or(TextMatch::Contains));
             only_one(search(cx, frames_in_reach(cx).await?, &call).await?, &format!("the text {:?}", clip(text, 80)))
         }
+    }
+}
+
+/// The ref of a target, for what shows an element and does not act on it.
+pub async fn ref_of(cx: &Cx, target: Option<TargetArg>) -> Result<Option<Ref>> {
+    match target.map(Pick::from) {
+        None => Ok(None),
+        Some(Pick::Ref(id)) => Ok(Some(id)),
+        Some(pick) => Ok(Some(locate(cx, &pick).await?.id)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Waiting for something that the caller names.
 
-use gate::{Cx, Output};
+use ax::text::description::Description;
+use gate::{Cx, Output, TargetArg};
 use protocol::{
     Code, Result, bail,
     page::act::{GetViewport, HasText},
@@ -8,7 +9,9 @@ use protocol::{
 };
 
 use super::{
+    Pick,
     action::{Action, STEP_MS},
+    described,
     pick::{by_selector, frames_in_reach},
     report::{Silence, hidden_note},
 };
@@ -23,6 +26,21 @@ pub async fn wait_for_element(cx: &Cx, selector: &str, timeout_ms: u64) -> Resul
         Ok(visible.map(|(_, element)| format!("{} is there.", element.label)))
     };
     wait(cx, &format!("Nothing visible matched {}", clip(selector, 80)), timeout_ms, look).await
+}
+
+/// A description that is only words is also met by those words anywhere in the page.
+pub async fn wait_for_target(cx: &Cx, target: TargetArg, timeout_ms: u64) -> Result<Output> {
+    let wanted = match Pick::from(target) {
+        Pick::Described(wanted) => wanted,
+        Pick::Awaited { css } => return wait_for_element(cx, &css, timeout_ms).await,
+        _ => bail!(InvalidArgument, "A ref is there already. Describe what to wait for, such as button \"Save\"."),
+    };
+    if let Description { role: None, name: Some(text), near: None, within: None } = &wanted.description {
+        return wait_for_text(cx, text, timeout_ms).await;
+    }
+    let shown = clip(&wanted.text, 120);
+    let look = async || Ok(described::any_fits(cx, &wanted).await?.then(|| format!("{shown} is there.")));
+    wait(cx, &format!("Nothing fitted {shown}"), timeout_ms, look).await
 }
 
 pub async fn wait_for_text(cx: &Cx, text: &str, timeout_ms: u64) -> Result<Output> {

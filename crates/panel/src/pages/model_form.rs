@@ -130,7 +130,8 @@ pub fn view(presets: Vec<Preset>, config: ModelConfig) -> AnyView {
 fn advanced(inputs: Inputs) -> Vec<AnyView> {
     let detect = || (String::new(), t("models.detect"));
     let yes_or_no = || vec![detect(), ("true".into(), t("common.yes")), ("false".into(), t("common.no"))];
-    let tiers = [Tier::Compact, Tier::Mid, Tier::Full].map(|tier| (variant_name(tier), variant("tier", tier)));
+    let tiers =
+        [Tier::Compact, Tier::Mid, Tier::Standard, Tier::Full].map(|tier| (variant_name(tier), variant("tier", tier)));
     let prices = each(PRICE_LABELS.into_iter().zip(inputs.prices), |(label, price)| {
         field(t(label), price).kind("number").view()
     });

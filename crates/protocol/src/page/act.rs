@@ -353,3 +353,11 @@ pub struct Viewport {
     pub pixel_ratio: f64,
     pub hidden: bool,
 }
+
+/// Which of `refs` share the smallest part of the page with `text`. One in another item of a list never does.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FindNearest {
+    pub refs: Vec<Ref>,
+    pub text: String,
+}
+page_call!(FindNearest => Vec<Ref>, "act.nearest", Read);

@@ -11,7 +11,7 @@ use protocol::{
     prompts::{Answer, Handover, Question},
     text::clip,
 };
-use runtime::Kind;
+use runtime::{Kind, notes::Family};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -32,7 +32,8 @@ struct VerifyForm {
 impl Tool for VerifyForm {
     const SPEC: Spec =
         Spec::new("verify_form", Effect::Read, "A form's real values, errors and destination, before you submit it.")
-            .tier(Tier::Mid);
+            .tier(Tier::Mid)
+            .family(Family::Forms);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let frame = cx.top_frame().await?;
@@ -86,7 +87,8 @@ impl Tool for SolveCaptcha {
         Effect::Navigate,
         "Hand the tab to the user for a CAPTCHA, a login or a second factor, and wait.",
     )
-    .tier(Tier::Mid);
+    .tier(Tier::Mid)
+    .family(Family::Forms);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let frame = cx.top_frame().await?;

@@ -1,7 +1,8 @@
 //! Reading a tab's content as a document.
 
-use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use gate::{Cx, Declaration, Effect, Output, Role, Spec, Tool, declare};
 use protocol::{Result, Tier, bail};
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,7 +25,10 @@ struct ReadPage {
 }
 
 impl Tool for ReadPage {
-    const SPEC: Spec = Spec::new("read_page", Effect::Fetch, "The page's main text as Markdown, without refs.").ask();
+    const SPEC: Spec = Spec::new("read_page", Effect::Fetch, "The page's main text as Markdown, without refs.")
+        .ask()
+        .role(Role::Looks)
+        .main("The main text of the page or PDF, without refs.", &[("page", "page")]);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         read::read(cx, read::Request { whole: self.include_chrome, page: self.page, ..Default::default() }).await
@@ -38,7 +42,10 @@ struct ExtractData {
 }
 
 impl Tool for ExtractData {
-    const SPEC: Spec = Spec::new("extract_data", Effect::Fetch, "List all of one kind on the page, with URLs.").ask();
+    const SPEC: Spec = Spec::new("extract_data", Effect::Fetch, "List all of one kind on the page, with URLs.")
+        .ask()
+        .role(Role::Looks)
+        .family(Family::Web);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         read::extract_data(cx, self.r#type, self.page).await
@@ -57,7 +64,10 @@ struct ReadPdf {
 }
 
 impl Tool for ReadPdf {
-    const SPEC: Spec = Spec::new("read_pdf", Effect::Fetch, "Read a PDF; by default the tab's.").ask().tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("read_pdf", Effect::Fetch, "Read a PDF; by default the tab's.")
+        .ask()
+        .tier(Tier::Mid)
+        .family(Family::Files);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let file = match (self.url, self.download_id, self.attachment) {

@@ -1,6 +1,6 @@
 //! Ending a run, asking the user, and agreeing on a plan.
 
-use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use gate::{Cx, Declaration, Effect, Output, Role, Spec, Tool, declare};
 use page::act::shows_dialog;
 use protocol::{
     Result, Tier, bail,
@@ -10,7 +10,7 @@ use protocol::{
 };
 use runtime::{
     Kind,
-    notes::{Plan, Status},
+    notes::{Family, Plan, Status},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,7 +40,10 @@ enum Claim {
 }
 
 impl Tool for Done {
-    const SPEC: Spec = Spec::new("done", Effect::Local, "End the task. The summary is your reply to the user.").ask();
+    const SPEC: Spec = Spec::new("done", Effect::Local, "End the task. The summary is your reply to the user.")
+        .ask()
+        .role(Role::EndsRun)
+        .main("", &[("summary", "summary"), ("outcome", "outcome")]);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let notes = &cx.session.notes;
@@ -93,7 +96,8 @@ struct Clarify {
 }
 
 impl Tool for Clarify {
-    const SPEC: Spec = Spec::new("clarify", Effect::Local, "Ask the user, with up to 4 options.");
+    const SPEC: Spec = Spec::new("clarify", Effect::Local, "Ask the user, with up to 4 options.")
+        .main("", &[("question", "question"), ("options", "options")]);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let options = tidy(&self.options[..self.options.len().min(4)]);
@@ -129,7 +133,9 @@ struct UpdatePlan {
 impl Tool for UpdatePlan {
     const SPEC: Spec =
         Spec::new("update_plan", Effect::Local, "Propose a plan for the user to approve, or report progress on it.")
-            .tier(Tier::Mid);
+            .tier(Tier::Mid)
+            .role(Role::Plans)
+            .family(Family::Planning);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         if self.steps.len().max(self.sites.len()) > MAX_PLAN_ITEMS {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use gate::{Cx, Declaration, Effect, Output, Spec, TargetArg, Tool, declare};
 use page::act::{self, Located, Pick};
 use protocol::{
-    Ref, Result,
+    Result,
     page::dev::{Change, Highlight, InspectStyles, facet},
     text::clip,
 };
@@ -54,8 +54,7 @@ impl Tool for NetworkQuery {
 #[serde(rename_all = "camelCase")]
 struct InspectElementStyles {
     #[serde(rename = "ref_id")]
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     selector: Option<String>,
     x: Option<f64>,
     y: Option<f64>,
@@ -72,8 +71,12 @@ impl Tool for InspectElementStyles {
     )
     .dev();
 
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
+
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let pick = match (self.x, self.y, self.ref_id) {
+        let pick = match (self.x, self.y, &self.ref_id) {
             (Some(x), Some(y), None) => Pick::Point { x, y },
             _ => element(self.ref_id, self.selector.or(Some("body".into())))?,
         };
@@ -88,8 +91,7 @@ impl Tool for InspectElementStyles {
 #[serde(rename_all = "camelCase")]
 struct InspectEventListeners {
     #[serde(rename = "ref_id")]
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     selector: Option<String>,
     include_ancestors: Option<bool>,
     #[serde(default)]
@@ -101,6 +103,10 @@ impl Tool for InspectEventListeners {
         .dev()
         .chrome_only();
 
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
+
     async fn run(self, cx: &Cx) -> Result<Output> {
         let located = act::locate(cx, &element(self.ref_id, self.selector)?).await?;
         dev::listeners(cx, located, self.include_ancestors != Some(false), &self.event_types).await
@@ -109,8 +115,7 @@ impl Tool for InspectEventListeners {
 
 #[derive(Deserialize, JsonSchema)]
 struct HighlightElement {
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     selector: Option<String>,
     #[serde(default)]
     label: String,
@@ -121,6 +126,10 @@ struct HighlightElement {
 
 impl Tool for HighlightElement {
     const SPEC: Spec = Spec::new("highlight_element", Effect::Write, "Outline an element for the user.").dev();
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let Located { frame, target, .. } = act::locate(cx, &element(self.ref_id, self.selector)?).await?;
@@ -163,8 +172,7 @@ impl Tool for RemoveInjectedCss {
 #[serde(default, rename_all = "camelCase")]
 struct PatchElement {
     #[serde(rename = "ref_id")]
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     selector: Option<String>,
     styles: BTreeMap<String, Value>,
     remove_styles: Vec<String>,
@@ -202,6 +210,10 @@ impl Tool for PatchElement {
         "Change an element's styles, classes or attributes. Returns a patchId.",
     )
     .dev();
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let changes = self.changes();

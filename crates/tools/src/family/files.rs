@@ -1,9 +1,9 @@
 //! Downloads and uploads.
 
-use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use gate::{Cx, Declaration, Effect, Output, Spec, TargetArg, Tool, declare};
 use page::act::Pick;
-use protocol::{Ref, Result, Tier, bail, files::FileData};
-use runtime::Kind;
+use protocol::{Result, Tier, bail, files::FileData};
+use runtime::{Kind, notes::Family};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -26,9 +26,9 @@ pub fn tools() -> Vec<Declaration> {
 }
 
 /// The element that a tool's `ref_id` or `selector` names.
-pub(super) fn element(ref_id: Option<Ref>, selector: Option<String>) -> Result<Pick> {
+pub(super) fn element(ref_id: Option<TargetArg>, selector: Option<String>) -> Result<Pick> {
     match (ref_id, selector) {
-        (Some(id), _) => Ok(Pick::Ref(id)),
+        (Some(id), _) => Ok(Pick::from(id)),
         (None, Some(css)) => Ok(Pick::Selector { css, frame: None }),
         (None, None) => bail!(InvalidArgument, "Give ref_id or selector."),
     }
@@ -40,8 +40,10 @@ struct ListDownloads {
 }
 
 impl Tool for ListDownloads {
-    const SPEC: Spec =
-        Spec::new("list_downloads", Effect::Read, "Recent downloads and their ids.").ask().tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("list_downloads", Effect::Read, "Recent downloads and their ids.")
+        .ask()
+        .tier(Tier::Mid)
+        .family(Family::Files);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         files::list(cx, self.limit.unwrap_or(10).clamp(1, 50)).await
@@ -59,7 +61,8 @@ struct ReadDownloadedFile {
 impl Tool for ReadDownloadedFile {
     const SPEC: Spec = Spec::new("read_downloaded_file", Effect::Fetch, "Read a download, or an attachment by name.")
         .ask()
-        .tier(Tier::Mid);
+        .tier(Tier::Mid)
+        .family(Family::Files);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let file = match (self.download_id, self.attachment) {
@@ -80,7 +83,8 @@ struct DownloadFiles {
 }
 
 impl Tool for DownloadFiles {
-    const SPEC: Spec = Spec::new("download_files", Effect::Write, "Download up to 50 URLs.").tier(Tier::Mid);
+    const SPEC: Spec =
+        Spec::new("download_files", Effect::Write, "Download up to 50 URLs.").tier(Tier::Mid).family(Family::Files);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let urls: Vec<_> =
@@ -91,8 +95,7 @@ impl Tool for DownloadFiles {
 
 #[derive(Deserialize, JsonSchema)]
 struct DownloadResource {
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     selector: Option<String>,
     filename: Option<String>,
 }
@@ -100,7 +103,12 @@ struct DownloadResource {
 impl Tool for DownloadResource {
     const SPEC: Spec =
         Spec::new("download_resource_from_page", Effect::Write, "Save what an element shows or links to.")
-            .tier(Tier::Mid);
+            .tier(Tier::Mid)
+            .family(Family::Files);
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         files::save_resource(cx, &element(self.ref_id, self.selector)?, self.filename.as_deref()).await
@@ -137,7 +145,8 @@ struct DownloadMedia {
 impl Tool for DownloadMedia {
     const SPEC: Spec =
         Spec::new("download_social_media", Effect::Write, "Save the page's main picture or video, or all.")
-            .tier(Tier::Mid);
+            .tier(Tier::Mid)
+            .family(Family::Media);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let many = self.mode == Some(Amount::All) || self.scroll;
@@ -161,7 +170,9 @@ struct SaveTable {
 }
 
 impl Tool for SaveTable {
-    const SPEC: Spec = Spec::new("save_table", Effect::Write, "Save a table of the page as CSV.").tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("save_table", Effect::Write, "Save a table of the page as CSV.")
+        .tier(Tier::Mid)
+        .family(Family::Files);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         read::save_table(cx, self.table.unwrap_or(1), self.filename.as_deref()).await
@@ -170,8 +181,7 @@ impl Tool for SaveTable {
 
 #[derive(Deserialize, JsonSchema)]
 struct UploadFile {
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     selector: Option<String>,
     #[serde(rename = "downloadId")]
     download_id: Option<i64>,
@@ -190,7 +200,12 @@ impl Tool for UploadFile {
         Effect::Write,
         "Give a file to a file input or drop zone. With no source, the user picks.",
     )
-    .tier(Tier::Mid);
+    .tier(Tier::Mid)
+    .family(Family::Files);
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let to = element(self.ref_id, self.selector)?;
@@ -216,8 +231,7 @@ struct UploadImage {
     /// Screenshot id or attachment; default the last screenshot
     #[serde(rename = "imageId")]
     image_id: Option<String>,
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     selector: Option<String>,
     x: Option<f64>,
     y: Option<f64>,
@@ -225,11 +239,20 @@ struct UploadImage {
 }
 
 impl Tool for UploadImage {
-    const SPEC: Spec =
-        Spec::new("upload_image", Effect::Write, "Give an image to a file input or drop zone.").tier(Tier::Full);
+    const SPEC: Spec = Spec::new("upload_image", Effect::Write, "Give an image to a file input or drop zone.")
+        .tier(Tier::Full)
+        .family(Family::Media);
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
+
+    fn needs_same_page(&self) -> bool {
+        self.x.is_some() || self.target().is_some_and(TargetArg::is_ref)
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let to = match (self.x, self.y, self.ref_id) {
+        let to = match (self.x, self.y, &self.ref_id) {
             (Some(x), Some(y), None) => Pick::Point { x, y },
             _ => element(self.ref_id, self.selector)?,
         };

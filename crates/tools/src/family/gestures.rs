@@ -1,8 +1,9 @@
 //! Clicking, typing, pressing keys and scrolling. Each tool only says how its target is picked.
 
-use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use gate::{Cx, Declaration, Effect, Output, Role, Spec, TargetArg, Tool, declare};
 use page::act::{self, Button, Direction, Pick, TextMatch};
-use protocol::{Ref, Result, Tier, bail};
+use protocol::{Result, Tier, bail};
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -25,38 +26,41 @@ pub fn tools() -> Vec<Declaration> {
 const SYNTHETIC: &str = "Input is synthetic.";
 
 /// A ref, or else a point.
-fn ref_or_point(id: Option<Ref>, x: Option<f64>, y: Option<f64>) -> Result<Option<Pick>> {
+pub(super) fn ref_or_point(id: Option<TargetArg>, x: Option<f64>, y: Option<f64>) -> Result<Option<Pick>> {
     match (id, x, y) {
-        (Some(id), ..) => Ok(Some(Pick::Ref(id))),
+        (Some(id), ..) => Ok(Some(Pick::from(id))),
         (None, Some(x), Some(y)) => Ok(Some(Pick::Point { x, y })),
         (None, None, None) => Ok(None),
         _ => bail!(InvalidArgument, "A point needs both x and y."),
     }
 }
 
-fn required(pick: Option<Pick>) -> Result<Pick> {
+pub(super) fn required(pick: Option<Pick>) -> Result<Pick> {
     pick.ok_or_else(|| protocol::error!(InvalidArgument, "No target was named. Give a ref, or x and y."))
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct ClickAx {
-    #[schemars(with = "String")]
-    ref_id: Ref,
+    ref_id: TargetArg,
 }
 
 impl Tool for ClickAx {
-    const SPEC: Spec =
-        Spec::new("click_ax", Effect::Write, "Click an element by ref. Returns what changed.").in_firefox(SYNTHETIC);
+    const SPEC: Spec = Spec::new("click_ax", Effect::Write, "Click an element by ref. Returns what changed.")
+        .in_firefox(SYNTHETIC)
+        .role(Role::Clicks);
+
+    fn target(&self) -> Option<&TargetArg> {
+        Some(&self.ref_id)
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        act::click(cx, &Pick::Ref(self.ref_id), Button::Left, 1).await
+        act::click(cx, &Pick::from(self.ref_id), Button::Left, 1).await
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct SetField {
-    #[schemars(with = "String")]
-    ref_id: Ref,
+    ref_id: TargetArg,
     text: String,
     /// false appends
     clear: Option<bool>,
@@ -70,17 +74,24 @@ impl Tool for SetField {
         Effect::Write,
         "Set any control and verify it: text, editor, select (option text), checkbox (true/false), date (ISO), slider.",
     )
-    .in_firefox(SYNTHETIC);
+    .in_firefox(SYNTHETIC).main("Set any control and verify it: text, a rich editor (Markdown), a select (the option's text), a checkbox (true/false), a date (ISO). submit then sends its form.", &[("target", "ref_id"), ("value", "text"), ("submit", "submit")]);
+
+    fn target(&self) -> Option<&TargetArg> {
+        Some(&self.ref_id)
+    }
+
+    fn is_repeatable(&self) -> bool {
+        !self.submit && self.clear != Some(false)
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        act::set_field(cx, &Pick::Ref(self.ref_id), &self.text, self.clear.unwrap_or(true), self.submit).await
+        act::set_field(cx, &Pick::field(self.ref_id), &self.text, self.clear.unwrap_or(true), self.submit).await
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct TypeAx {
-    #[schemars(with = "String")]
-    ref_id: Ref,
+    ref_id: TargetArg,
     text: String,
     #[serde(default)]
     clear: bool,
@@ -89,21 +100,27 @@ struct TypeAx {
 impl Tool for TypeAx {
     const SPEC: Spec = Spec::new("type_ax", Effect::Write, "Type at the end of a field.").in_firefox(SYNTHETIC);
 
+    fn target(&self) -> Option<&TargetArg> {
+        Some(&self.ref_id)
+    }
+
     async fn run(self, cx: &Cx) -> Result<Output> {
-        act::type_text(cx, &Pick::Ref(self.ref_id), &self.text, self.clear).await
+        act::type_text(cx, &Pick::field(self.ref_id), &self.text, self.clear).await
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct PressKeys {
     key: String,
+    #[schemars(range(min = 1, max = 100))]
     repeat: Option<u32>,
 }
 
 impl Tool for PressKeys {
     const SPEC: Spec =
         Spec::new("press_keys", Effect::Write, "Press keys or chords, e.g. Enter, Control+a, \"Tab Tab\".")
-            .in_firefox("Keys are synthetic, and Tab stays within its frame.");
+            .in_firefox("Keys are synthetic, and Tab stays within its frame.")
+            .main("", &[("key", "key")]);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         act::press(cx, &self.key, self.repeat.unwrap_or(1)).await
@@ -117,8 +134,7 @@ struct Scroll {
     direction: Direction,
     /// px
     amount: Option<f64>,
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     x: Option<f64>,
     y: Option<f64>,
     #[serde(default, rename = "alsoWindow")]
@@ -128,7 +144,20 @@ struct Scroll {
 impl Tool for Scroll {
     const SPEC: Spec =
         Spec::new("scroll", Effect::Read, "Scroll the page, or the pane at a ref or point. Returns what is in view.")
-            .ask();
+            .ask()
+            .role(Role::Scrolls)
+            .main(
+                "Scroll the page or a pane, to load more. Targets need no scrolling.",
+                &[("direction", "direction"), ("target", "ref_id")],
+            );
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
+
+    fn needs_same_page(&self) -> bool {
+        self.x.is_some() || self.target().is_some_and(TargetArg::is_ref)
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let pick = ref_or_point(self.ref_id, self.x, self.y)?;
@@ -144,12 +173,12 @@ struct Click {
     text_match: Option<TextMatch>,
     selector: Option<String>,
     index: Option<u32>,
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     x: Option<f64>,
     y: Option<f64>,
     #[schemars(with = "Option<String>", extend("enum" = ["left", "right", "middle"]))]
     button: Option<Button>,
+    #[schemars(range(min = 1, max = 3))]
     count: Option<u8>,
 }
 
@@ -159,7 +188,20 @@ impl Tool for Click {
         Effect::Write,
         "Click by one of: text, selector, index, ref_id, screenshot x y. count 2 double-clicks.",
     )
-    .in_firefox(SYNTHETIC);
+    .in_firefox(SYNTHETIC)
+    .role(Role::Clicks)
+    .main(
+        "Click a target, or x y of a screenshot.",
+        &[("target", "ref_id"), ("button", "button"), ("count", "count"), ("x", "x"), ("y", "y")],
+    );
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
+
+    fn needs_same_page(&self) -> bool {
+        self.x.is_some() || self.index.is_some() || self.target().is_some_and(TargetArg::is_ref)
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let given = |text: &String| !text.is_empty();
@@ -186,8 +228,9 @@ struct TypeText {
 }
 
 impl Tool for TypeText {
-    const SPEC: Spec =
-        Spec::new("type_text", Effect::Write, "Type into the focused field, or a selector's.").in_firefox(SYNTHETIC);
+    const SPEC: Spec = Spec::new("type_text", Effect::Write, "Type into the focused field, or a selector's.")
+        .in_firefox(SYNTHETIC)
+        .main("Type at the caret.", &[("text", "text")]);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let pick = self
@@ -200,8 +243,7 @@ impl Tool for TypeText {
 
 #[derive(Deserialize, JsonSchema)]
 struct Hover {
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     x: Option<f64>,
     y: Option<f64>,
 }
@@ -209,7 +251,16 @@ struct Hover {
 impl Tool for Hover {
     const SPEC: Spec = Spec::new("hover", Effect::Write, "Move the pointer over a ref or point.")
         .tier(Tier::Full)
-        .in_firefox(SYNTHETIC);
+        .in_firefox(SYNTHETIC)
+        .family(Family::Pointer);
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
+
+    fn needs_same_page(&self) -> bool {
+        self.x.is_some() || self.target().is_some_and(TargetArg::is_ref)
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         act::hover(cx, &required(ref_or_point(self.ref_id, self.x, self.y)?)?).await
@@ -219,21 +270,32 @@ impl Tool for Hover {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct DragDrop {
-    #[schemars(with = "Option<String>")]
-    from_ref_id: Option<Ref>,
-    #[schemars(with = "Option<String>")]
-    to_ref_id: Option<Ref>,
+    from_ref_id: Option<TargetArg>,
+    to_ref_id: Option<TargetArg>,
     from_x: Option<f64>,
     from_y: Option<f64>,
     to_x: Option<f64>,
     to_y: Option<f64>,
+    #[schemars(range(min = 1, max = 100))]
     steps: Option<u32>,
 }
 
 impl Tool for DragDrop {
     const SPEC: Spec = Spec::new("drag_drop", Effect::Write, "Drag from a ref or point to another.")
         .tier(Tier::Full)
-        .in_firefox("Input is synthetic, and both ends must be in one frame.");
+        .in_firefox("Input is synthetic, and both ends must be in one frame.")
+        .main("Drag one target onto another.", &[("from", "fromRefId"), ("to", "toRefId")]);
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.from_ref_id.as_ref()
+    }
+
+    fn needs_same_page(&self) -> bool {
+        self.from_x.is_some()
+            || self.to_x.is_some()
+            || self.to_ref_id.as_ref().is_some_and(TargetArg::is_ref)
+            || self.target().is_some_and(TargetArg::is_ref)
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let from = required(ref_or_point(self.from_ref_id, self.from_x, self.from_y)?)?;
@@ -254,7 +316,8 @@ impl Tool for IframeClick {
     const SPEC: Spec =
         Spec::new("iframe_click", Effect::Write, "Click a selector in the frame whose host is urlFilter.")
             .tier(Tier::Mid)
-            .in_firefox(SYNTHETIC);
+            .in_firefox(SYNTHETIC)
+            .family(Family::Frames);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         act::click(cx, &Pick::Selector { css: self.selector, frame: Some(self.url_filter) }, Button::Left, 1).await
@@ -276,7 +339,8 @@ impl Tool for IframeType {
     const SPEC: Spec =
         Spec::new("iframe_type", Effect::Write, "Type into a selector in the frame whose host is urlFilter.")
             .tier(Tier::Mid)
-            .in_firefox(SYNTHETIC);
+            .in_firefox(SYNTHETIC)
+            .family(Family::Frames);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let pick = Pick::Selector { css: self.selector, frame: Some(self.url_filter) };

@@ -8,7 +8,7 @@ use protocol::{
     page::view::{Match, Matches, Query},
     text::clip,
 };
-use runtime::ports::Frame;
+use runtime::{notes::Family, ports::Frame};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -24,8 +24,9 @@ pub fn tools() -> Vec<Declaration> {
 struct GetFrames {}
 
 impl Tool for GetFrames {
-    const SPEC: Spec =
-        Spec::new("get_frames", Effect::Read, "List the page's frames: id, parent and URL.").tier(Tier::Full);
+    const SPEC: Spec = Spec::new("get_frames", Effect::Read, "List the page's frames: id, parent and URL.")
+        .tier(Tier::Full)
+        .family(Family::Frames);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         cx.allow_read(&cx.top_frame().await?).await?;
@@ -52,7 +53,9 @@ struct IframeRead {
 }
 
 impl Tool for IframeRead {
-    const SPEC: Spec = Spec::new("iframe_read", Effect::Read, "Read the content of frames, with refs.").tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("iframe_read", Effect::Read, "Read the content of frames, with refs.")
+        .tier(Tier::Mid)
+        .family(Family::Frames);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         cx.allow_read(&cx.top_frame().await?).await?;
@@ -104,8 +107,9 @@ impl IframeRead {
 struct GetShadowDom {}
 
 impl Tool for GetShadowDom {
-    const SPEC: Spec =
-        Spec::new("get_shadow_dom", Effect::Read, "List the page's shadow hosts, open and closed.").tier(Tier::Full);
+    const SPEC: Spec = Spec::new("get_shadow_dom", Effect::Read, "List the page's shadow hosts, open and closed.")
+        .tier(Tier::Full)
+        .family(Family::Frames);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         query(cx, "*".into(), true).await
@@ -127,7 +131,8 @@ impl Tool for ShadowDomQuery {
         Effect::Read,
         "Find elements by CSS selector, inside shadow roots too. Returns refs.",
     )
-    .tier(Tier::Full);
+    .tier(Tier::Full)
+    .family(Family::Frames);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let path = self.shadow_path.filter(|path| !path.trim().is_empty());

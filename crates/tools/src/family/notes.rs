@@ -2,7 +2,7 @@
 
 use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Result, bail, text::clip};
-use runtime::notes::{Row, Status};
+use runtime::notes::{Family, Row, Status};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -21,7 +21,8 @@ struct ScratchpadWrite {
 }
 
 impl Tool for ScratchpadWrite {
-    const SPEC: Spec = Spec::new("scratchpad_write", Effect::Local, "Note a fact. Notes outlast old results.");
+    const SPEC: Spec = Spec::new("scratchpad_write", Effect::Local, "Note a fact. Notes outlast old results.")
+        .main("", &[("text", "text")]);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         cx.session.write_scratchpad(&self.text, self.replace)?;
@@ -37,7 +38,8 @@ struct ProgressUpdate {
 }
 
 impl Tool for ProgressUpdate {
-    const SPEC: Spec = Spec::new("progress_update", Effect::Local, "Track the items of a repetitive task, by id.");
+    const SPEC: Spec = Spec::new("progress_update", Effect::Local, "Track the items of a repetitive task, by id.")
+        .family(Family::Planning);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         if self.items.len() > MAX_ROWS {
@@ -93,7 +95,7 @@ struct ProgressRead {
 
 impl Tool for ProgressRead {
     // Rows hold text from pages, so reading them is not `Local`.
-    const SPEC: Spec = Spec::new("progress_read", Effect::Read, "List tracked items.");
+    const SPEC: Spec = Spec::new("progress_read", Effect::Read, "List tracked items.").family(Family::Planning);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let notes = &cx.session.notes;

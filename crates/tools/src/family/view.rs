@@ -1,8 +1,9 @@
 //! Looking at a page.
 
-use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
+use gate::{Cx, Declaration, Effect, Output, Role, Spec, TargetArg, Tool, declare};
 use page::{Filter, View};
-use protocol::{Ref, Result, Tier, page::view::GetSelection, text::clip};
+use protocol::{Result, Tier, page::view::GetSelection, text::clip};
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -23,8 +24,7 @@ struct GetAccessibilityTree {
     /// Without it, a long page shows its viewport and an outline.
     filter: Option<Filter>,
     /// Only this element, with whole values and link URLs.
-    #[schemars(with = "Option<String>")]
-    ref_id: Option<Ref>,
+    ref_id: Option<TargetArg>,
     page: Option<usize>,
     #[serde(rename = "maxChars")]
     max_chars: Option<usize>,
@@ -41,12 +41,22 @@ impl Tool for GetAccessibilityTree {
         Effect::Read,
         "The page as Markdown. Links are [name](e1), other controls are role \"name\" [e2]; act on them by that ref.",
     )
-    .ask();
+    .ask()
+    .role(Role::Looks)
+    .main(
+        "View the page again, more of it, or one target.",
+        &[("target", "ref_id"), ("filter", "filter"), ("page", "page")],
+    );
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.ref_id.as_ref()
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         // The model cannot ask for more than its context has room for.
         let max_chars = self.max_chars.map(|max| max.min(4 * cx.session.result_chars.get()));
-        let Self { filter, ref_id: root, page, max_depth, form, .. } = self;
+        let Self { filter, ref_id, page, max_depth, form, .. } = self;
+        let root = page::act::ref_of(cx, ref_id).await?;
         page::view(cx, &View { filter, root, page, max_chars, max_depth, form }).await
     }
 }
@@ -60,7 +70,9 @@ struct Find {
 impl Tool for Find {
     const SPEC: Spec =
         Spec::new("find", Effect::Read, "Find controls or text anywhere in the page from a description. Returns refs.")
-            .ask();
+            .ask()
+            .role(Role::Looks)
+            .main("Search the whole page for controls or text.", &[("query", "query")]);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         page::find(cx, &self.query).await
@@ -79,7 +91,8 @@ impl Tool for GetInteractiveElements {
         "List the page's controls. The number in a ref is its index.",
     )
     .ask()
-    .tier(Tier::Mid);
+    .tier(Tier::Mid)
+    .role(Role::Looks);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         page::view(cx, &View { filter: Some(Filter::Interactive), page: self.page, ..View::default() }).await
@@ -90,8 +103,9 @@ impl Tool for GetInteractiveElements {
 struct ReadSelection {}
 
 impl Tool for ReadSelection {
-    const SPEC: Spec =
-        Spec::new("get_selection", Effect::Read, "The text that the user has selected in the page.").ask();
+    const SPEC: Spec = Spec::new("get_selection", Effect::Read, "The text that the user has selected in the page.")
+        .ask()
+        .family(Family::Forms);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let mut text = cx.page(&cx.top_frame().await?, &GetSelection {}).await?;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use async_trait::async_trait;
-use gate::{Cx, Observer, Output};
+use gate::{Cx, Observer, Output, Role};
 use protocol::{Result, input::Point, page::Rect};
 use runtime::ports::{Drawing, Encoding, Mark};
 
@@ -60,7 +60,7 @@ impl Observer for Recorder {
     }
 
     async fn after_call(&self, cx: &Cx, _: &Result<Output>) {
-        if (cx.spec.effect.mutates() || cx.spec.name == "scroll") && cx.spec.name != "gif_creator" {
+        if (cx.spec.effect.mutates() || cx.spec.role == Role::Scrolls) && cx.spec.role != Role::Records {
             add_to_gif(cx, &[]).await;
         }
     }

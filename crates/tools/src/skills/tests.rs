@@ -67,12 +67,6 @@ fn a_call_carries_no_cookies_and_its_answer_stays_under_data() {
 #[test]
 fn the_tab_s_address_leaves_only_with_the_user_s_yes() {
     let (world, session) = start(Mode::Ask, true);
-    gate::install(
-        &world.env,
-        world.raw_ports(),
-        Box::leak(Box::new(registry::Registry::new(crate::family::general()))),
-    );
-    crate::install(&world.env);
     world.env.set_approvals(Approvals { refuse_rest: true, ..Approvals::default() });
     load(&world, &session).unwrap();
     assert_eq!(call(&world, &session, "read_youtube_transcript", json!({})).unwrap_err().code, Code::PermissionDenied);

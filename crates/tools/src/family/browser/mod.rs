@@ -22,6 +22,7 @@ pub fn tools() -> Vec<Declaration> {
         declare::<act::Hover>(),
         declare::<act::Drag>(),
         declare::<act::Fill>(),
+        declare::<act::Type>(),
         declare::<act::PressKey>(),
         declare::<act::Scroll>(),
         declare::<act::Wait>(),

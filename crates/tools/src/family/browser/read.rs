@@ -1,8 +1,8 @@
 use ax::escape::NOTE;
 use extract::Format;
-use gate::{Cx, Effect, Output, Spec, Tool};
+use gate::{Cx, Effect, Output, Role, Spec, TargetArg, Tool};
 use page::{Filter, View};
-use protocol::{Code, Ref, Result};
+use protocol::{Code, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -18,8 +18,7 @@ const WHOLE_CHARS: usize = 5_000_000;
 pub struct Snapshot {
     filter: Option<Filter>,
     /// Only this element's subtree
-    #[schemars(with = "Option<String>")]
-    r#ref: Option<Ref>,
+    r#ref: Option<TargetArg>,
     /// Which part of a long result, from 1
     page: Option<usize>,
     /// Default 25000, up to 5000000
@@ -36,10 +35,16 @@ impl Tool for Snapshot {
         "browser_snapshot",
         Effect::Read,
         "The page as Markdown with refs. A long page gives its viewport and an outline; with filter, it is paged.",
-    );
+    )
+    .role(Role::Looks);
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.r#ref.as_ref()
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let Self { filter, r#ref: root, page, max_chars, max_depth, form } = self;
+        let Self { filter, r#ref, page, max_chars, max_depth, form } = self;
+        let root = page::act::ref_of(cx, r#ref).await?;
         match page::view(cx, &View { filter, root, page, max_chars, max_depth, form }).await {
             // This is what a launched browser starts with.
             Err(error) if error.code == Code::RestrictedPage && cx.top_frame().await?.url == "about:blank" => Ok(
@@ -60,7 +65,8 @@ impl Tool for Find {
         "browser_find_in_snapshot",
         Effect::Read,
         "Search the whole page for text or controls. Returns matching lines with refs.",
-    );
+    )
+    .role(Role::Looks);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         page::find_in_snapshot(cx, &self.query).await
@@ -83,7 +89,8 @@ pub struct Extract {
 }
 
 impl Tool for Extract {
-    const SPEC: Spec = spec("browser_extract", Effect::Read, "The main content of a page or PDF, without refs.");
+    const SPEC: Spec =
+        spec("browser_extract", Effect::Read, "The main content of a page or PDF, without refs.").role(Role::Looks);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let format = if matches!(self.format, Some(Form::Text)) { Format::Text } else { Format::LinkedMarkdown };
@@ -96,17 +103,22 @@ impl Tool for Extract {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Screenshot {
-    #[schemars(with = "Option<String>")]
-    r#ref: Option<Ref>,
+    r#ref: Option<TargetArg>,
     #[serde(default)]
     full_page: bool,
 }
 
 impl Tool for Screenshot {
     const SPEC: Spec =
-        spec("browser_screenshot", Effect::Read, "An image of the viewport, an element or the whole page.");
+        spec("browser_screenshot", Effect::Read, "An image of the viewport, an element or the whole page.")
+            .role(Role::Looks);
+
+    fn target(&self) -> Option<&TargetArg> {
+        self.r#ref.as_ref()
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        sight::screenshot(cx, &Shot { element: self.r#ref, full_page: self.full_page, ..Shot::default() }).await
+        let element = page::act::ref_of(cx, self.r#ref).await?;
+        sight::screenshot(cx, &Shot { element, full_page: self.full_page, ..Shot::default() }).await
     }
 }

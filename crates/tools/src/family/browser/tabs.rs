@@ -1,4 +1,4 @@
-use gate::{Cx, Effect, Output, Spec, Tool};
+use gate::{Cx, Effect, Opens, Output, Role, Spec, Tool};
 use page::act::{self, Destination};
 use protocol::{Result, TabId, bail};
 use schemars::JsonSchema;
@@ -11,7 +11,8 @@ pub struct GetTabs {}
 
 impl Tool for GetTabs {
     const SPEC: Spec =
-        spec("browser_get_tabs", Effect::Read, "List tabs. You may change only yours, and those the user has shared.");
+        spec("browser_get_tabs", Effect::Read, "List tabs. You may change only yours, and those the user has shared.")
+            .tabless();
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         act::list_tabs(cx).await
@@ -24,7 +25,7 @@ pub struct NewTab {
 }
 
 impl Tool for NewTab {
-    const SPEC: Spec = spec("browser_new_tab", Effect::Navigate, "Open a URL in a new background tab.");
+    const SPEC: Spec = spec("browser_new_tab", Effect::Navigate, "Open a URL in a new background tab.").tabless();
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let (tab, output) = act::open_tab(cx, &self.url).await?;
@@ -51,7 +52,7 @@ impl Tool for SwitchTab {
 pub struct CloseTab {}
 
 impl Tool for CloseTab {
-    const SPEC: Spec = spec("browser_close_tab", Effect::Navigate, "Close one of your tabs.");
+    const SPEC: Spec = spec("browser_close_tab", Effect::Navigate, "Close one of your tabs.").role(Role::ClosesTab);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         act::close_tab(cx, cx.tab()?).await
@@ -74,10 +75,10 @@ pub struct Navigate {
 }
 
 impl Navigate {
-    fn destination(self) -> Result<Destination> {
+    fn destination(&self) -> Result<Destination> {
         let flags = [(self.back, "back"), (self.forward, "forward"), (self.reload, "reload")];
         let flagged = flags.into_iter().filter(|(flag, _)| *flag == Some(true)).map(|(_, word)| word.to_owned());
-        let given: Vec<_> = self.url.into_iter().filter(|url| !url.is_empty()).chain(flagged).collect();
+        let given: Vec<_> = self.url.iter().filter(|url| !url.is_empty()).cloned().chain(flagged).collect();
         let [target] = &given[..] else {
             bail!(InvalidArgument, "Give one `url`: an address, back, forward or reload.")
         };
@@ -96,6 +97,10 @@ impl Tool for Navigate {
         Effect::Navigate,
         "Go to a URL, in a new tab if you have none. Returns the title, the URL and a short view.",
     );
+
+    fn opens_tab(&self) -> Opens {
+        if matches!(self.destination(), Ok(Destination::Url(_))) { Opens::UnlessOwn } else { Opens::Never }
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         match self.destination()? {

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use extract::{Format, Page};
 use gate::{Cx, Effect, Fetch, Fetched, Output, Spec, Tool};
 use protocol::{Result, bail, text::clip};
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -45,7 +46,13 @@ pub(crate) struct Document {
 
 impl Tool for FetchUrl {
     const SPEC: Spec =
-        Spec::new("fetch_url", Effect::Fetch, "Fetch a URL as text, without opening it or running its scripts.").ask();
+        Spec::new("fetch_url", Effect::Fetch, "Fetch a URL as text, without opening it or running its scripts.")
+            .ask()
+            .family(Family::Web);
+
+    fn is_repeatable(&self) -> bool {
+        self.method.as_deref().is_none_or(|method| method.trim().eq_ignore_ascii_case("GET"))
+    }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let (request, last) = (self.request()?, &state::session(&cx.session).last_fetched);

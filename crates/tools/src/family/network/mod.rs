@@ -9,6 +9,7 @@ pub(crate) use fetch::Document;
 use gate::{Cx, Declaration, Effect, Output, Spec, Tool, declare};
 use protocol::{Result, Tier};
 pub use research::load_approved;
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -31,8 +32,10 @@ struct WebSearch {
 }
 
 impl Tool for WebSearch {
-    const SPEC: Spec =
-        Spec::new("web_search", Effect::Fetch, "Search the web. Read a result with fetch_url.").ask().tier(Tier::Mid);
+    const SPEC: Spec = Spec::new("web_search", Effect::Fetch, "Search the web. Read a result with fetch_url.")
+        .ask()
+        .tier(Tier::Mid)
+        .family(Family::Web);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let mut hits = cx.search(&self.query).await?;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use gate::{Cx, Effect, Output, Route, Spec, Tool, dispatch::run_as};
 use page::Quiet;
 use protocol::{Result, Tier, bail, text::clip};
-use runtime::{Env, Session};
+use runtime::{Env, Session, notes::Family};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -32,7 +32,8 @@ impl Tool for ResearchUrl {
     const SPEC: Spec =
         Spec::new("research_url", Effect::Fetch, "Read a URL in a background tab, signed in and with its scripts run.")
             .ask()
-            .tier(Tier::Mid);
+            .tier(Tier::Mid)
+            .family(Family::Web);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let route = cx.allow_rendering(&self.url).await?;

@@ -7,6 +7,7 @@ use protocol::{
     Result, bail,
     page::guard::{MASK, secret_kind},
 };
+use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,7 +28,8 @@ pub struct ReadPageSource {
 impl Tool for ReadPageSource {
     const SPEC: Spec =
         Spec::new("read_page_source", Effect::Fetch, "The HTML, CSS or script that the server sends, and its assets.")
-            .dev();
+            .dev()
+            .family(Family::Web);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let request = match self.url {
