@@ -1,6 +1,7 @@
 // Clicking, typing and navigating.
 import path from 'node:path';
 import { debuggerSessions } from './acting/debugger.js';
+import { effects } from './acting/effects.js';
 import { fields } from './acting/fields.js';
 import { LAUNCH, runSuites } from './acting/helpers.js';
 import { miniwob } from './acting/miniwob.js';
@@ -13,7 +14,7 @@ import { coordinates } from './tools/sight.js';
 
 for (const launch of Object.values(LAUNCH)) {
   inBrowsers((t) => {
-    runSuites(t, [pointer, fields, navigation], { strict: true });
+    runSuites(t, [pointer, fields, navigation, effects], { strict: true });
     // Without a CSP Chrome runs the content module as WebAssembly, as Firefox always does.
     if (t.name === 'chrome') runSuites(t, [pointer, fields, navigation], { isRepeat: true });
     runSuites(t, [targets]);

@@ -3,9 +3,10 @@ import { runSuites } from './acting/helpers.js';
 import { inBrowsers } from './harness/index.js';
 import { control } from './tools/control.js';
 import { dev } from './tools/dev.js';
+import { documents } from './tools/documents.js';
 import { files } from './tools/files.js';
 import { pdfs } from './tools/pdf.js';
 import { quick } from './tools/quick.js';
 import { coordinates, sight } from './tools/sight.js';
 
-inBrowsers((t) => runSuites(t, [files, pdfs, coordinates, sight, dev, control, quick]));
+inBrowsers((t) => runSuites(t, [files, pdfs, documents, coordinates, sight, dev, control, quick]));

@@ -1,9 +1,30 @@
-// The content module on a page of a million nodes, and over a thousand actions.
+// The content module on a page of a million nodes, of 200 frames and of 50 MB of text, and over a thousand actions.
 import assert from 'node:assert/strict';
 import { inEachForm } from '../harness/each-form.js';
 import { refOf } from '../harness/index.js';
 
-inEachForm(({ on }) => {
+inEachForm(({ t, serve, on }) => {
+  on(
+    'shows the first of 200 frames, gives the rest refs, and goes on working',
+    () => `<button id=go>Go</button><p id=out></p>${`<iframe src="${serve('<p>Tile</p>')}"></iframe>`.repeat(200)}
+      <script>go.onclick = () => { out.textContent = 'Went'; }</script>`,
+    async (tab) => {
+      const view = await tab.view({ filter: 'all', maxChars: 100_000 });
+      const [, last] = [...view.matchAll(/too many frames\. View (e\d+)/g)].at(-1);
+      assert.ok(view.match(/Tile/g).length >= 6);
+      assert.doesNotMatch(view, /not granted/);
+      assert.match(await tab.view({ ref_id: last }), /Tile/);
+      assert.match(await tab.call('click_ax', { ref_id: refOf(view, 'Go') }), /\+ Went/);
+    },
+  );
+
+  on('stops loading 50 MB of text, shows its start, and goes on working', '<p>Logs</p>', async (tab) => {
+    const text = Buffer.alloc(50 << 20, 'The kettle is on, and the water is not yet boiling.\n');
+    const url = t.site.route('/huge.log', (_, response) => response.writeHead(200, { 'content-type': 'text/plain' }).end(text));
+    assert.match(await tab.call('navigate', { url }), /too large for a tab[^]*The kettle is on/);
+    assert.match(await tab.call('navigate', { url: serve('<h1>Next</h1>') }), /# Next/);
+  });
+
   on(
     'gives a partial view of a million nodes, and lets the page run meanwhile',
     `<style>section { content-visibility: auto; contain-intrinsic-size: 1px 20000px }</style><body><script>

@@ -9,6 +9,7 @@ mod element;
 pub mod escape;
 pub mod line;
 pub mod name;
+pub mod plain;
 pub mod print;
 mod role;
 pub mod secret;

@@ -4,16 +4,19 @@ use std::pin::Pin;
 
 use protocol::{
     Error, Result, error,
-    page::{self, PageCall},
+    page::{
+        self, PageCall,
+        view::{LEASED, Leased},
+    },
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// A handler is `fn(Call) -> Result<Call::Reply>`. Make it `async` only if it waits, since that costs code.
 macro_rules! route {
-    ($name:expr, $body:expr; $($call:ty => $handler:expr,)*) => {
+    ($name:expr, $body:expr, $leased:expr; $($call:ty => $handler:expr,)*) => {
         match $name {
-            $(<$call>::NAME => handle::<$call, _, _>($body, $handler),)*
+            $(<$call>::NAME => handle::<$call, _, _>($body, $leased, $handler),)*
             _ => None,
         }
     };
@@ -22,20 +25,27 @@ macro_rules! route {
 pub async fn answer(message: &str) -> String {
     let (name, body) = message.split_once('\n').unwrap_or((message, ""));
     // Reading each call from a `Value` takes far less code than a parser for each.
-    match serde_json::from_str(body).ok().and_then(|body| begin(name, &body)) {
+    let body: Value = serde_json::from_str(body).unwrap_or_default();
+    let lease = (name == LEASED).then(|| Leased::<()>::deserialize(&body).ok()).flatten();
+    let begun = match &lease {
+        Some(lease) => {
+            crate::refs::lease(lease.next, lease.known).await;
+            begin(&lease.name, &lease.call, true)
+        }
+        None => begin(name, &body, false),
+    };
+    match begun {
         Some(Answer::Ready(text)) => text,
         Some(Answer::Pending(text)) => text.await,
         None => {
-            failure(&error!(Unsupported, "The script in this page cannot read the call \"{name}\". Reload the tab."))
+            let error = error!(Unsupported, "The script in this page cannot read the call \"{name}\". Reload the tab.");
+            encode::<()>(&Err(error), lease.is_some())
         }
     }
 }
 
-fn begin(name: &str, body: &Value) -> Option<Answer> {
-    if name == Leased::NAME {
-        return Leased::deserialize(body).ok().filter(|call| !call.message.starts_with(name)).map(leased);
-    }
-    route!(name, body;
+fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
+    route!(name, body, leased;
         page::GetDocument => document,
         page::SelectText => crate::passage::select,
         // Reading
@@ -44,6 +54,9 @@ fn begin(name: &str, body: &Value) -> Option<Answer> {
         page::view::BeginAction => crate::view::begin,
         page::view::GetPulse => crate::view::pulse,
         ax::calls::GetChanges => crate::view::changes,
+        page::news::GetNews => crate::news::news,
+        page::news::ListPdfs => crate::news::list_pdfs,
+        page::news::StopIfHuge => crate::news::stop_if_huge,
         page::view::GetFraming => crate::view::frames::framing,
         page::view::GetSelection => crate::view::query::selection,
         page::view::GetAddresses => crate::view::query::addresses,
@@ -110,55 +123,37 @@ enum Answer {
 
 /// What a handler returns. `Kind` only keeps the two implementations apart.
 trait Outcome<Reply, Kind> {
-    fn answer(self) -> Answer;
+    fn answer(self, leased: bool) -> Answer;
 }
 
 impl<Reply: Serialize> Outcome<Reply, ()> for Result<Reply> {
-    fn answer(self) -> Answer {
-        Answer::Ready(encode(&self))
+    fn answer(self, leased: bool) -> Answer {
+        Answer::Ready(encode(&self, leased))
     }
 }
 
 impl<Reply: Serialize, F: Future<Output = Result<Reply>> + 'static> Outcome<Reply, Answer> for F {
-    fn answer(self) -> Answer {
-        Answer::Pending(Box::pin(async { encode(&self.await) }))
+    fn answer(self, leased: bool) -> Answer {
+        Answer::Pending(Box::pin(async move { encode(&self.await, leased) }))
     }
 }
 
 #[inline(never)]
-fn handle<C: PageCall, O: Outcome<C::Reply, Kind>, Kind>(body: &Value, handler: impl FnOnce(C) -> O) -> Option<Answer> {
-    Some(handler(C::deserialize(body).ok()?).answer())
+fn handle<C: PageCall, O: Outcome<C::Reply, Kind>, Kind>(
+    body: &Value,
+    leased: bool,
+    handler: impl FnOnce(C) -> O,
+) -> Option<Answer> {
+    Some(handler(C::deserialize(body).ok()?).answer(leased))
 }
 
 pub fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("page calls are plain data")
 }
 
-fn encode<Reply: Serialize>(result: &Result<Reply>) -> String {
-    match result {
-        Ok(reply) => success(&to_json(reply)),
-        Err(error) => failure(error),
-    }
-}
-
-#[inline(never)]
-fn success(reply: &str) -> String {
-    ["{\"Ok\":", reply, "}"].concat()
-}
-
-#[inline(never)]
-fn failure(error: &Error) -> String {
-    to_json(&Err::<(), _>(error))
-}
-
-/// The inner call travels as text, so any will do for the type.
-type Leased = page::view::Leased<page::GetDocument>;
-
-fn leased(call: Leased) -> Answer {
-    Answer::Pending(Box::pin(async move {
-        let (next, answer) = crate::refs::lease(call.next, call.known, answer(&call.message)).await;
-        success(&format!("[{next},{answer}]"))
-    }))
+/// A lease ends with its call, and its reply holds the call's.
+fn encode<Reply: Serialize>(result: &Result<Reply>, leased: bool) -> String {
+    if leased { to_json(&Ok::<_, Error>((crate::refs::end_lease(), result))) } else { to_json(result) }
 }
 
 /// The dialog blocks the page, so the call is answered first.

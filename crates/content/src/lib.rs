@@ -8,6 +8,7 @@ pub mod dom;
 mod files;
 mod guard;
 pub mod host;
+mod news;
 mod passage;
 mod prose;
 pub mod redrawn;

@@ -54,8 +54,15 @@ pub async fn read(_: ReadProse) -> Result<Prose> {
         walk.push(piece::TEXT, &element.string("textContent"));
         walk.push(piece::CLOSE, "");
     }
-    let mut stack: Vec<_> =
-        document.document_element().and_then(|root| walk.enter(&El::new(&root))).into_iter().collect();
+    let mut stack = Vec::new();
+    if let Some(source) = crate::news::xml_source() {
+        walk.push(piece::OPEN, "pre");
+        walk.push(piece::TEXT, protocol::text::prefix(&source, MAX_BYTES));
+        walk.push(piece::CLOSE, "");
+        walk.prose.partial = source.len() > MAX_BYTES;
+    } else if let Some(root) = document.document_element() {
+        stack.extend(walk.enter(&El::new(&root)));
+    }
     for count in 1.. {
         let Some(open) = stack.last_mut() else { break };
         match open.children.next() {
@@ -74,6 +81,7 @@ pub async fn read(_: ReadProse) -> Result<Prose> {
             timer::give_way().await;
         }
     }
+    walk.prose.partial |= crate::news::was_stopped();
     walk.prose.content_type = document.content_type();
     walk.prose.dialog =
         dom::top_dialog().map(|dialog| dom::passwords::scrub(dialog.string("innerText"))).unwrap_or_default();
@@ -111,7 +119,7 @@ impl Walk {
             return None;
         }
         let (name, seen) = (element.local_name(), look.sight == Sight::Seen);
-        if is_in("audio canvas iframe img input noscript object select svg textarea video", &name) {
+        if is_in("audio canvas frame iframe img input noscript object select svg textarea video", &name) {
             if seen {
                 self.replaced(el, &name);
             }
@@ -156,7 +164,7 @@ impl Walk {
                 let (viewport, shown) = (el.viewport(), sight::intersection(el.rect(), el.viewport()));
                 self.prose.canvas |= shown.width * shown.height > viewport.width * viewport.height * CANVAS_SHARE;
             }
-            "iframe" if el.rect().width.min(el.rect().height) >= MIN_FRAME_SIDE => {
+            "frame" | "iframe" if el.rect().width.min(el.rect().height) >= MIN_FRAME_SIDE => {
                 self.push(piece::FRAME, &refs::of(element).map(|id| id.to_string()).unwrap_or_default());
             }
             "input" | "select" | "textarea" if !js::is(element, "[type=checkbox],[type=radio]") => {

@@ -80,8 +80,8 @@ impl Table {
     }
 }
 
-/// Runs `call` with the counter at `next`, and returns the first number that is still unused.
-pub async fn lease(next: u32, known: u32, call: impl Future<Output = String>) -> (u32, String) {
+/// Sets the counter to `next`, once no other call holds it, until [`end_lease`].
+pub async fn lease(next: u32, known: u32) {
     while TABLE.with_borrow(|table| table.next.is_some()) {
         timer::sleep(5).await;
     }
@@ -98,8 +98,11 @@ pub async fn lease(next: u32, known: u32, call: impl Future<Output = String>) ->
     if forgot {
         crate::view::activity::distrust();
     }
-    let answer = call.await;
-    (TABLE.with_borrow_mut(|table| table.next.take()).unwrap_or(next), answer)
+}
+
+/// Returns the first number that is still unused.
+pub fn end_lease() -> u32 {
+    TABLE.with_borrow_mut(|table| table.next.take()).unwrap_or_default()
 }
 
 /// Notes what a walk saw. Outside a lease, an element without a ref gets none.

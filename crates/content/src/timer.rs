@@ -1,5 +1,7 @@
 //! Time and turns.
 
+use std::cell::Cell;
+
 use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -11,7 +13,9 @@ extern "C" {
     pub fn now() -> f64;
 
     #[wasm_bindgen(js_name = setTimeout)]
-    fn set_timeout(callback: &Function, ms: u32);
+    fn set_timeout(callback: &JsValue, ms: u32) -> u32;
+    #[wasm_bindgen(js_name = clearTimeout)]
+    fn clear_timeout(id: u32);
 
     type MessageChannel;
     #[wasm_bindgen(constructor)]
@@ -30,9 +34,24 @@ extern "C" {
     fn close(this: &Port);
 }
 
+thread_local!(static OWN_TIMERS: Cell<u32> = const { Cell::new(0) });
+
+fn set_own(callback: &JsValue, ms: u32) -> u32 {
+    OWN_TIMERS.set(OWN_TIMERS.get() + 1);
+    set_timeout(callback, ms)
+}
+
+/// How many timers the page has set, as the number of a new one tells.
+pub fn set_by_page() -> u32 {
+    thread_local!(static NOTHING: JsValue = Closure::<dyn Fn()>::new(|| {}).into_js_value());
+    let id = NOTHING.with(|nothing| set_own(nothing, 0));
+    clear_timeout(id);
+    id.wrapping_sub(OWN_TIMERS.get())
+}
+
 /// A hidden tab may stretch this to a second.
 pub async fn sleep(ms: u32) {
-    until(&mut |wake| set_timeout(wake, ms)).await;
+    until(&mut |wake| _ = set_own(wake, ms)).await;
 }
 
 /// Lets the page run. Unlike a timer, a message is not throttled in a hidden tab.

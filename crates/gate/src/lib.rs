@@ -28,6 +28,7 @@ mod pages;
 pub mod permissions;
 mod reach;
 pub mod registry;
+mod replies;
 mod schema;
 mod search;
 pub mod secrets;
@@ -56,7 +57,7 @@ pub use ledger::{
 pub use mark::has_marked;
 pub use navigation::Route;
 pub use observer::Observer;
-pub use pages::{Probe, probe, set_blocker};
+pub use pages::{Probe, placement, probe, set_blocker};
 pub use permissions::set_skip_prompts;
 pub use policy::Source;
 use protocol::Result;

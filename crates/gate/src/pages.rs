@@ -10,7 +10,7 @@ use protocol::{
         act::{CheckLeave, Disarm},
         guard::FindChallenge,
         sight::{Cover, Uncover},
-        view::GetFraming,
+        view::Placement,
     },
 };
 use runtime::{Env, ports::Frame};
@@ -39,13 +39,24 @@ macro_rules! probes {
     ($($call:ty),*) => { $(impl sealed::Sealed for $call {} impl Probe for $call {})* };
 }
 
-probes!(CheckLeave, Cover, Disarm, FindChallenge, GetFraming, Uncover);
+probes!(CheckLeave, Cover, Disarm, FindChallenge, Uncover);
 
 pub async fn probe<C: Probe>(env: &Env, deadline_ms: u64, frame: &Frame, call: &C) -> Result<C::Reply> {
     call_page(env, deadline_ms, frame, call).await
 }
 
+/// As a [`Probe`], it may go to any frame.
+pub async fn placement(env: &Env, deadline_ms: u64, frame: &Frame) -> Option<Placement> {
+    env.within(deadline_ms, state::raw(env).pages.placement(frame)).await?.ok()
+}
+
 impl Cx {
+    /// Has the page's own world tell what its scripts do during actions. A page that runs no scripts takes no tap.
+    pub async fn tap_page(&self, deadline_ms: u64, frame: &Frame) -> Result<bool> {
+        self.allow_access(Access::Write, frame).await?;
+        Ok(matches!(self.env.within(deadline_ms, state::raw(&self.env).pages.tap(frame)).await, Some(Ok(()))))
+    }
+
     /// Calls the content module in `frame`, once the gate has allowed it. Input goes through [`Cx::input_to_page`].
     pub async fn page<C: PageCall>(&self, frame: &Frame, call: &C) -> Result<C::Reply> {
         self.page_within(PAGE_DEADLINE_MS, frame, call).await

@@ -1,7 +1,12 @@
 //! Which pages a session may read and change.
 
 use policy::{Level, Place, Rule, Source, Verdict};
-use protocol::{Mode, Result, bail, safety::ActivityKind, text::clip};
+use protocol::{
+    Mode, Result, bail,
+    prompts::{Answer, Question},
+    safety::ActivityKind,
+    text::clip,
+};
 use runtime::ports::Frame;
 
 use crate::Cx;
@@ -85,7 +90,14 @@ impl Cx {
     }
 
     async fn may_show_place(&self, place: &Place, url: &str) -> bool {
-        self.in_reach(place).await && self.note_read(place, url).await.is_ok()
+        (self.in_reach(place).await || self.take_preset_grant(place).await) && self.note_read(place, url).await.is_ok()
+    }
+
+    /// Where `--approve` would grant a site at once, having the caller ask for it would only cost a turn.
+    async fn take_preset_grant(&self, place: &Place) -> bool {
+        let question = Question::Grant { site: place.site.to_string(), act: false };
+        self.env.preset_answer(&question) == Some(Answer::Once)
+            && self.require("", |judge| judge.reach(&place.site, Level::Read)).await.is_ok()
     }
 
     async fn note_read(&self, place: &Place, url: &str) -> Result<()> {

@@ -110,6 +110,40 @@ impl Rig {
 }
 
 #[test]
+fn a_frame_is_shown_unasked_where_the_launch_approves_its_site() {
+    let rig = Rig::after_reading("https://shop.example/", Mode::Act);
+    let shows = |url: &str| {
+        let frame = runtime::ports::Frame { tab: 1, id: 4, url: url.into(), ..Default::default() };
+        let look = async |cx: &Cx| if cx.may_show(&frame).await { Ok(()) } else { protocol::bail!(NotFound, "") };
+        rig.run(Effect::Read, look).is_ok()
+    };
+    let approvals = protocol::bridge::Approvals { all: false, hosts: vec!["pay.example".into()], refuse_rest: true };
+    assert!(!shows("https://pay.example/"));
+    rig.world.env.set_approvals(approvals.clone());
+    assert!(shows("https://pay.example/") && !shows("https://ads.example/"));
+    rig.world.env.set_approvals(protocol::bridge::Approvals { all: true, ..approvals });
+    assert!(shows("https://ads.example/") && rig.asked.take().is_empty());
+}
+
+#[test]
+fn an_answer_that_never_ends_has_a_deadline() {
+    for (bytes_a_second, seconds) in [(10, 20), (100_000, 30)] {
+        let rig = Rig::after_reading("https://feed.example/", Mode::Act);
+        let clock = rig.world.env.ports.clock.clone();
+        rig.world.http.serve(move |request| {
+            let pieces = futures::stream::unfold(clock.clone(), move |clock| async move {
+                clock.sleep(1_000).await;
+                Some((Ok(vec![b'x'; bytes_a_second]), clock))
+            });
+            Ok(runtime::ports::HttpResponse { body: pieces.boxed_local(), ..response(request, 200, "text/plain", "") })
+        });
+        let start = rig.world.env.now();
+        assert_eq!(rig.fetch(Fetch::get("https://feed.example/live")), Err(Code::Timeout));
+        assert_eq!((rig.world.env.now() - start) / 1_000, seconds);
+    }
+}
+
+#[test]
 fn a_read_outlasts_the_worker_and_the_turn() {
     let rig = Rig::after_reading("https://mail.example/", Mode::Act).restart();
     rig.world.run(begin_turn(&rig.world.env, &rig.session, "go on")).unwrap();

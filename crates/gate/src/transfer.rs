@@ -9,7 +9,9 @@ use crate::{Cx, state};
 /// How long a server may stay silent, before its headers or within its body.
 const STALL_MS: u64 = 30_000;
 /// A body that only trickles, such as a stream of events, is given up on after this, and a second more for each 16 kB.
-const BODY_MS: u64 = 60_000;
+const BODY_MS: u64 = 20_000;
+/// One that gives no length may never end. Only a download, which shows its progress, goes on past this.
+const ENDLESS_MS: u64 = 30_000;
 const LOCATION_DEADLINE_MS: u64 = 3_000;
 
 /// Takes the bytes received, and the total where the server gave one.
@@ -81,11 +83,17 @@ impl Cx {
                     "The response is larger than the limit of {limit} bytes. Ask for something smaller."
                 );
             }
-            let in_time = self.env.now().saturating_sub(start) < BODY_MS + received / 16;
-            match self.env.within(STALL_MS, response.body.next()).await {
+            let earned_ms = BODY_MS + received / 16;
+            let allowed_ms = if total.is_none() && progress.is_none() { earned_ms.min(ENDLESS_MS) } else { earned_ms };
+            let left_ms = (start + allowed_ms).saturating_sub(self.env.now());
+            match self.env.within(left_ms.min(STALL_MS), response.body.next()).await {
                 Some(None) => return Ok(bytes),
-                Some(Some(chunk)) if in_time => bytes.extend(chunk?),
-                _ => bail!(Timeout, "The answer stalled after {received} bytes. Try again later."),
+                Some(Some(chunk)) if left_ms > 0 => bytes.extend(chunk?),
+                _ => bail!(
+                    Timeout,
+                    "The answer had not ended after {} s and {received} bytes. It has stalled, or is an endless stream.",
+                    (self.env.now() - start) / 1000
+                ),
             }
             progress.inspect(|progress| progress(bytes.len() as u64, total));
         }

@@ -20,6 +20,8 @@ const MAX_EFFECT_CHARS: usize = 4_000;
 const MAX_EARLIER_CHARS: usize = 1_500;
 /// The least and the most time between two questions to a page that has not changed yet.
 const POLL_MS: (u32, u32) = (10, 100);
+/// A page that has nothing left to do is given only the time that the browser may need to tell of a request.
+const IDLE_PATIENCE_MS: u32 = 100;
 const PULSE_DEADLINE_MS: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug)]
@@ -77,11 +79,12 @@ pub async fn wait_quiet(cx: &Cx, frame: &Frame, quiet: Quiet) -> Result<Quieted>
         // Input or a response has just arrived, and stillness from before it says nothing.
         let still_ms = pulse.still_ms.min(waited_ms);
         let is_still = still_ms >= quiet.quiet_ms;
-        if waited_ms >= quiet.max_ms || (is_still && (pulse.changed || waited_ms >= quiet.patience_ms)) {
+        let patience_ms = if pulse.idle { quiet.patience_ms.min(IDLE_PATIENCE_MS) } else { quiet.patience_ms };
+        if waited_ms >= quiet.max_ms || (is_still && (pulse.changed || waited_ms >= patience_ms)) {
             return Ok(Quieted { changed: pulse.changed || !is_still, quiet: is_still, waited_ms });
         }
         let pause = if is_still {
-            (waited_ms / 4).clamp(POLL_MS.0, POLL_MS.1).min(quiet.patience_ms - waited_ms)
+            (waited_ms / 4).clamp(POLL_MS.0, POLL_MS.1).min(patience_ms - waited_ms)
         } else {
             quiet.quiet_ms - still_ms
         };

@@ -8,12 +8,15 @@ use protocol::{
 };
 use runtime::ports::Frame;
 
-use crate::refs::{SUBFRAME_DEADLINE_MS, with_refs};
+use crate::refs::with_refs;
+
+/// A frame that is too busy to say where it stands is matched by its address.
+const PLACEMENT_MS: u64 = 3_000;
 
 /// The frames directly inside `parent`, with the refs of their elements. Those out of reach are not entered unless
 /// `thorough`, so they are matched only where their address, or elimination, leaves no doubt.
 pub(super) async fn children(cx: &Cx, parent: &Frame, thorough: bool) -> Result<Vec<(Ref, Frame)>> {
-    let elements = with_refs(cx, parent, &GetFraming { children: true }).await?.children;
+    let elements = with_refs(cx, parent, &GetFraming {}).await?;
     let mut frames = cx.env.ports.pages.frames(parent.tab).await?;
     frames.retain(|frame| frame.parent == Some(parent.id));
     let alone = frames.len() == 1 && elements.len() == 1;
@@ -21,8 +24,7 @@ pub(super) async fn children(cx: &Cx, parent: &Frame, thorough: bool) -> Result<
         let mut placement = Placement::default();
         if !alone && (thorough || cx.may_show(frame).await) {
             // The answer is used for matching alone, and reaches no caller.
-            let answer = gate::probe(&cx.env, SUBFRAME_DEADLINE_MS, frame, &GetFraming { children: false }).await;
-            placement = answer.map(|framing| framing.own).unwrap_or_default();
+            placement = gate::placement(&cx.env, PLACEMENT_MS, frame).await.unwrap_or_default();
         }
         Placement { url: frame.url.clone(), ..placement }
     };

@@ -1,9 +1,11 @@
 //! A tab as one page: its frames stitched together, its refs, and what has changed in it.
 
 pub mod act;
+mod blobs;
 mod changes;
 mod find;
 mod frames;
+mod look;
 mod refs;
 mod shown;
 mod state;
@@ -11,6 +13,7 @@ pub mod steps;
 mod stitch;
 mod view;
 
+pub use blobs::read_blob;
 pub use changes::{Effect, Quiet, Quieted, begin_action, effect, wait_quiet};
 pub use find::{Chooser, find, find_in_snapshot, set_chooser};
 pub use frames::{frame_matches, frame_owner, frame_within};

@@ -1,6 +1,6 @@
 //! A tab's counter of refs, and which frame holds each. Both retry_past_obstacles the worker and every document.
 
-use std::{marker::PhantomData, rc::Rc};
+use std::rc::Rc;
 
 use futures::lock::Mutex;
 use gate::Cx;
@@ -92,8 +92,7 @@ pub async fn with_refs<C: PageCall>(cx: &Cx, frame: &Frame, call: &C) -> Result<
     let shared = shared(&cx.env, frame.tab);
     let mut cached = shared.lock().await;
     let mut ledger = stored(&cx.env, frame.tab, &mut cached).await?;
-    let message = format!("{}\n{}", C::NAME, serde_json::to_string(call).expect("page calls are plain data"));
-    let leased = Leased::<C> { next: ledger.last + 1, known: ledger.end_of(frame.id), message, call: PhantomData };
+    let leased = Leased::new(ledger.last + 1, ledger.end_of(frame.id), call);
     let deadline = if frame.id == TOP_FRAME { TOP_DEADLINE_MS } else { SUBFRAME_DEADLINE_MS };
     let (end, reply) = cx.page_within(deadline, frame, &leased).await?;
     ledger.note(frame.id, end);

@@ -13,15 +13,22 @@ use crate::{frames, shown::Renamed, with_refs};
 
 /// Frames beyond these are left for a view of their own.
 const MAX_FRAMES: usize = 24;
+/// Once a view has taken this long, so are the frames that are left.
+const FRAMES_MS: u64 = 3_000;
+const MIN_FRAMES: usize = 6;
 const MAX_NESTING: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Stitched {
     pub title: String,
+    /// What belongs under the header, each note on a new line. See [`look`](crate::look::look).
+    pub notes: String,
     pub lines: Vec<Line>,
     pub partial: bool,
     pub renamed: Renamed,
     frames: usize,
+    /// When the first subframe was read.
+    frames_began: Option<u64>,
 }
 
 /// Where a frame's lines go.
@@ -119,7 +126,9 @@ impl Stitched {
             return Err(format!("{}. View {owner} to ask for it.", cx.describe_page(&child.url, "").await));
         }
         self.frames += 1;
-        if self.frames > MAX_FRAMES || place.nesting > MAX_NESTING {
+        let began = *self.frames_began.get_or_insert(cx.env.now());
+        let is_late = self.frames > MIN_FRAMES && cx.env.now() > began + FRAMES_MS;
+        if self.frames > MAX_FRAMES || is_late || place.nesting > MAX_NESTING {
             return Err(format!("the page has too many frames. View {owner} to see it."));
         }
         self.add_frame(cx, child, &GetSnapshot { root: None, ..call.clone() }, place).await.map_err(|error| match error

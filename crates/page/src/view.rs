@@ -13,10 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{
-    frame_of,
-    stitch::{Stitched, stitch},
-};
+use crate::{frame_of, look::look, stitch::Stitched};
 
 const MAX_CHARS: usize = 5_000_000;
 /// Set aside for the note at the foot of a page.
@@ -86,8 +83,8 @@ pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String
     }
     let may_outline = view.filter.is_none() && view.page.is_none() && view.root.is_none();
     let locate = may_outline || view.filter == Some(Filter::Visible);
-    let page = stitch(cx, frame, &GetSnapshot { root: view.root, locate, ..GetSnapshot::default() }).await?;
-    let header = header(frame, &page.title) + &as_evidence(cx, frame, &page).await.unwrap_or_default();
+    let page = look(cx, frame, &GetSnapshot { root: view.root, locate, ..GetSnapshot::default() }).await?;
+    let header = header(frame, &page.title) + &as_evidence(cx, frame, &page).await.unwrap_or_default() + &page.notes;
     let mut lines = match view.filter {
         Some(Filter::Interactive) => filter::interactive(&page.lines),
         Some(Filter::Visible) => filter::on_screen(&page.lines),
@@ -127,7 +124,7 @@ pub async fn short_view(cx: &Cx) -> Result<String> {
     if !cx.may_show(&frame).await {
         return Ok(format!("{} · tab {}", cx.describe_page(&frame.url, "").await, frame.tab));
     }
-    let page = stitch(cx, &frame, &GetSnapshot { brief: Some(SHORT_VIEW_BYTES), ..GetSnapshot::default() }).await?;
+    let page = look(cx, &frame, &GetSnapshot { brief: Some(SHORT_VIEW_BYTES), ..GetSnapshot::default() }).await?;
     let mut pages = paging::pages(
         page.lines.iter().map(print::line),
         (2 * SHORT_VIEW_BYTES).min(cx.session.result_chars.get() / 2),
@@ -138,7 +135,8 @@ pub async fn short_view(cx: &Cx) -> Result<String> {
         String::new()
     };
     let printed =
-        Printed::stack([header(&frame, &page.title).into(), or_empty(pages.swap_remove(0).printed)]).then(more);
+        Printed::stack([(header(&frame, &page.title) + &page.notes).into(), or_empty(pages.swap_remove(0).printed)])
+            .then(more);
     page.renamed.shown_in(cx, &printed).await;
     Ok(printed.text)
 }

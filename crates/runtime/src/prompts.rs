@@ -32,8 +32,7 @@ impl Drop for Withdraw<'_> {
 impl Env {
     /// Shows the question in the panel, and waits for as long as the user takes.
     pub async fn ask(&self, session: &Session, question: Question) -> Answer {
-        let preset = policy::approve::answer(&self.prompts.approvals.borrow(), &question);
-        if let Some(answer) = preset {
+        if let Some(answer) = self.preset_answer(&question) {
             return answer;
         }
         let prompt = Prompt {
@@ -49,6 +48,11 @@ impl Env {
         self.prompts.open.borrow_mut().push((prompt.clone(), sender));
         self.events.send(Event::PromptOpened { prompt });
         answer.await.unwrap_or(Answer::Deny)
+    }
+
+    /// The answer that `--approve` gives in the user's place, if any.
+    pub fn preset_answer(&self, question: &Question) -> Option<Answer> {
+        policy::approve::answer(&self.prompts.approvals.borrow(), question)
     }
 
     /// Says who answers prompts in a launched browser, as `--approve` does. It lasts as long as the worker.

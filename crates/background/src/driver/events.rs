@@ -127,6 +127,7 @@ pub fn from_debugger(tab: TabId, report: Report) -> Subscription {
                 report(TabEvent::FileChooser);
             });
         }
+        "Inspector.targetCrashed" => report(TabEvent::Crashed),
         debugger::DETACHED if params["reason"] == debugger::CANCELLED_BY_USER => report(TabEvent::Cancelled),
         // Without a session the dialog is the user's to answer, and nothing will say when they have.
         "Page.javascriptDialogClosed" | debugger::DETACHED => report(TabEvent::DialogClosed),

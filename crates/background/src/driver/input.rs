@@ -41,6 +41,7 @@ impl Input for Trusted {
     }
 
     fn set_acting(&self, tab: TabId, on: bool) {
+        super::replies::pause_documents(tab, on);
         api::fire(
             "debugger.sendCommand",
             &[json!({"tabId": tab}), json!("Page.setInterceptFileChooserDialog"), json!({"enabled": on})],

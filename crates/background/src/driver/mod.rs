@@ -3,6 +3,8 @@
 mod dialogs;
 mod events;
 mod input;
+mod replies;
+mod sign_in;
 
 use std::rc::Rc;
 
@@ -23,6 +25,8 @@ pub fn install(env: &Rc<Env>, raw: &RawPorts) {
     } else {
         dialogs::install();
     }
+    replies::install();
+    raw.replies.provide(Rc::new(replies::KeptReplies));
     raw.driver.provide(Rc::new(BrowserDriver));
 }
 
@@ -31,7 +35,7 @@ struct BrowserDriver;
 #[async_trait(?Send)]
 impl Driver for BrowserDriver {
     fn watch(&self, tab: TabId, report: Rc<dyn Fn(TabEvent)>) -> Watching {
-        let listeners = events::listen(tab, &report);
+        let listeners = (events::listen(tab, &report), sign_in::listen(tab, &report), replies::watch(tab));
         if debugger::is_available() {
             Box::new((listeners, events::from_debugger(tab, report)))
         } else {

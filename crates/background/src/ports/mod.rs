@@ -37,6 +37,7 @@ pub fn raw() -> RawPorts {
         sockets: Optional::default(),
         origin_rewrite: Optional::default(),
         redirects: Optional::default(),
+        replies: Optional::default(),
         input: Optional::default(),
         driver: Optional::default(),
         camera: Optional::default(),

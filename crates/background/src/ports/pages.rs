@@ -9,7 +9,7 @@ use std::{
 use async_trait::async_trait;
 use futures::future::select;
 use gloo::timers::future::TimeoutFuture;
-use protocol::{Error, FrameId, Result, TabId, bail, error, ids::TOP_FRAME};
+use protocol::{Error, FrameId, Result, TabId, bail, error, ids::TOP_FRAME, page::view::Placement};
 use runtime::ports::{Frame, PageLink, Pages, Tabs};
 use serde_json::{Value, json};
 
@@ -90,14 +90,50 @@ impl PageLink for ContentScripts {
             }
             deliver(frame, &message).await?.ok_or_else(gone)
         };
-        select(pin!(answer), pin!(departure(frame))).await.factor_first().0
+        match select(pin!(answer), pin!(departure(frame))).await.factor_first().0 {
+            Err(_) if has_crashed(frame.tab).await => Err(crashed()),
+            answer => answer,
+        }
     }
+
+    async fn placement(&self, frame: &Frame) -> Result<Placement> {
+        let answer = run_script(frame, "placement.js", "ISOLATED").await?;
+        serde_json::from_str(answer.as_str().unwrap_or_default()).map_err(|_| gone())
+    }
+
+    async fn tap(&self, frame: &Frame) -> Result<()> {
+        run_script(frame, "action-tap.js", "MAIN").await.map(drop)
+    }
+}
+
+/// Chrome calls a tab without a process unloaded. Firefox puts a page of its own in it.
+async fn has_crashed(tab: TabId) -> bool {
+    let found = api::call("tabs.get", &[json!(tab)]).await.unwrap_or_default();
+    let top = ContentScripts.frame(tab, TOP_FRAME).await.unwrap_or_default();
+    (found["status"] == "unloaded" && found["discarded"] == false) || top.url.starts_with("about:tabcrashed")
+}
+
+fn crashed() -> Error {
+    error!(RestrictedPage, "The tab has crashed, and what was unsaved in it is lost. Reload it, or navigate.")
+}
+
+/// What the script evaluates to.
+async fn run_script(frame: &Frame, file: &str, world: &str) -> Result<Value> {
+    let target = match &frame.document {
+        Some(id) => json!({"tabId": frame.tab, "documentIds": [id]}),
+        None => json!({"tabId": frame.tab, "frameIds": [frame.id]}),
+    };
+    let script = json!({"target": target, "files": [file], "world": world, "injectImmediately": true});
+    Ok(api::call("scripting.executeScript", &[script]).await?[0]["result"].clone())
 }
 
 /// Fails once the frame has another document. One that went into the back-forward cache neither answers nor refuses.
 async fn departure(frame: &Frame) -> Result<String> {
     loop {
         TimeoutFuture::new(DEPARTURE_POLL_MS).await;
+        if has_crashed(frame.tab).await {
+            return Err(crashed());
+        }
         let now = ContentScripts.frame(frame.tab, frame.id).await?;
         if frame.document.is_some() && now.document != frame.document && !BrowserTabs.get(frame.tab).await?.loading {
             return Err(gone());
@@ -155,16 +191,11 @@ async fn deliver(frame: &Frame, message: &str) -> Result<Option<String>> {
 }
 
 async fn inject(frame: &Frame) -> Result<()> {
-    let target = match &frame.document {
-        Some(id) => json!({"tabId": frame.tab, "documentIds": [id]}),
-        None => json!({"tabId": frame.tab, "frameIds": [frame.id]}),
-    };
     let origin = (frame.tab, frame.url.split('/').take(3).collect::<String>());
     let known_strict = LAST_STRICT.with_borrow(|last| last.as_ref() == Some(&origin));
     for form in &FORMS[usize::from(known_strict)..] {
-        let script = json!({"target": target, "files": [form], "injectImmediately": true});
-        match api::call("scripting.executeScript", &[script]).await {
-            Ok(results) if results[0]["result"] == true => return Ok(()),
+        match run_script(frame, form, "ISOLATED").await {
+            Ok(runs) if runs == true => return Ok(()),
             Ok(_) => LAST_STRICT.set(Some(origin.clone())),
             Err(fault) => return Err(refusal(frame, &fault).await),
         }
@@ -185,8 +216,12 @@ async fn refusal(frame: &Frame, fault: &Error) -> Error {
     }
     let page = if frame.url.is_empty() { "this page" } else { &frame.url };
     let reason = fault.message.trim_end_matches('.');
-    // Firefox's PDF viewer is such a page.
-    let advice = if page.starts_with("http") { "If it is a PDF, read or extract it. Otherwise go" } else { "Go" };
+    // Firefox's viewers for PDF and JSON are such pages.
+    let advice = if page.starts_with("http") || page.starts_with("blob:") {
+        "If it is a PDF or JSON, read or extract it. Otherwise go"
+    } else {
+        "Go"
+    };
     error!(
         RestrictedPage,
         "The browser does not let extensions into {page} ({reason}). {advice} to an ordinary web page."

@@ -24,8 +24,10 @@ use crate::home::failed;
 const ADDRESS_FILE: &str = "WebDriverBiDiServer.json";
 
 const PREFERENCES: &[(&str, &str)] = &[
-    // The preferences that drivers get by default turn off the pop-up blocker and other protections.
+    // The preferences that drivers get by default turn off many protections.
     ("remote.prefs.recommended", "false"),
+    // Synthetic input cannot open a pop-up past the blocker, and a sign-in needs one that knows its opener.
+    ("dom.disable_open_during_load", "false"),
     // A temporary extension is uninstalled at each exit, and must find its data again.
     ("extensions.webextensions.keepStorageOnUninstall", "true"),
     ("extensions.webextensions.keepUuidOnUninstall", "true"),

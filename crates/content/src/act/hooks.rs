@@ -4,7 +4,7 @@
 //! Firefox gives an extension no way to answer a dialog. So the stand-in blocks the page's script with a synchronous
 //! request, which the background holds until there is an answer. If the background declines, the real dialog opens.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use protocol::page::act::DIALOG_PATH;
 use wasm_bindgen::prelude::*;
@@ -25,6 +25,10 @@ extern "C" {
 fn sandbox() -> JsValue {
     SANDBOX.with(JsValue::clone)
 }
+
+/// How long after an action a dialog is still taken for its effect.
+const LATE_DIALOG_MS: f64 = 30_000.0;
+const DIALOGS: [&str; 3] = ["alert", "confirm", "prompt"];
 
 const WINDOW: &str = "Window";
 const INPUT: &str = "HTMLInputElement";
@@ -52,6 +56,7 @@ struct Hook {
 
 thread_local! {
     pub static DIALOG_KEY: RefCell<String> = const { RefCell::new(String::new()) };
+    static ACTION_ENDED: Cell<f64> = const { Cell::new(0.0) };
     static HOOKS: [Hook; FUNCTIONS.len()] = FUNCTIONS.map(|(class, name)| {
         let closure = Closure::<dyn Fn(JsValue, JsValue, JsValue) -> JsValue>::new(move |_, this, args| stand_in(class, name, &this, &args));
         // A closure is not told its `this`, and a proxy's trap is.
@@ -89,9 +94,11 @@ pub fn install() {
     });
 }
 
+/// The stand-ins for dialogs stay, since one may open after its action has returned.
 pub fn remove() {
+    ACTION_ENDED.set(js_sys::Date::now());
     for_each_hook(|hook, page, installed| {
-        if installed {
+        if installed && !DIALOGS.contains(&hook.name) {
             page.put(hook.name, hook.original.borrow().clone());
         }
     });
@@ -103,7 +110,8 @@ fn stand_in(class: &str, name: &str, this: &JsValue, args: &JsValue) -> JsValue 
         js_sys::Reflect::apply(owner.prop(name).unchecked_ref::<js_sys::Function>(), &owner, args.unchecked_ref())
             .unwrap_or_default()
     };
-    if !watch::is_armed() {
+    let is_late_dialog = DIALOGS.contains(&name) && follows_action();
+    if !watch::is_armed() && !is_late_dialog {
         return real();
     }
     if class == ELEMENT {
@@ -122,8 +130,9 @@ fn stand_in(class: &str, name: &str, this: &JsValue, args: &JsValue) -> JsValue 
     if name == "open" {
         let opened = real();
         if opened.is_null() && !text(&args[2]).contains("noopener") {
-            let url = js::construct("URL", &[text(&args[0]).into(), dom::document().prop("baseURI")]);
-            watch::note_blocked_tab(url.string("href"));
+            let address = Some(text(&args[0])).filter(|address| !address.is_empty());
+            let url = [address.as_deref().unwrap_or("about:blank").into(), dom::document().prop("baseURI")];
+            watch::note_blocked_tab(js::construct("URL", &url).string("href"));
         }
         return opened;
     }
@@ -133,6 +142,12 @@ fn stand_in(class: &str, name: &str, this: &JsValue, args: &JsValue) -> JsValue 
         ("prompt", Some(answer)) => answer.map_or(JsValue::NULL, JsValue::from),
         _ => JsValue::UNDEFINED,
     }
+}
+
+/// Synthetic input activates no page, so an active one is in the user's hands.
+fn follows_action() -> bool {
+    js_sys::Date::now() < ACTION_ENDED.get() + LATE_DIALOG_MS
+        && !dom::window().prop("navigator").prop("userActivation").flag("isActive")
 }
 
 /// The text of an accepted dialog, or none for a dismissed one. Nothing at all if the background declines.

@@ -12,6 +12,7 @@ mod options;
 mod page;
 mod scroll;
 mod synthetic;
+pub mod tap;
 mod watch;
 
 pub use aim::aim;

@@ -18,12 +18,15 @@ use web_sys::{Element, Event};
 use super::{
     aim, focus, hooks,
     js::{self, Dynamic},
+    tap,
 };
 use crate::{dom, timer, view::activity};
 
 const ARMED_MS: f64 = 20_000.0;
 const GUARD_MS: f64 = 3_000.0;
 const MAX_NOTES: usize = 10;
+/// A click on one of these may open a tab or start a download, of which the page hears nothing.
+const LEADS_AWAY: &str = "a[href],area[href],form [type=submit],form button:not([type])";
 
 const EVENTS: [&str; 11] = [
     CHOOSER_EVENT,
@@ -56,11 +59,11 @@ thread_local! {
     static LISTENER: JsValue = Closure::<dyn Fn(Event)>::new(on_event).into_js_value();
 }
 
-pub fn arm(call: Arm) -> Result<()> {
+pub fn arm(call: Arm) -> Result<bool> {
     hooks::DIALOG_KEY.set(call.dialog_key);
     WATCH.take();
     stay_armed();
-    Ok(())
+    Ok(tap::begin())
 }
 
 /// An action may have waited a long time for the user's approval between two of its steps.
@@ -68,6 +71,7 @@ pub fn stay_armed() {
     WATCH.with_borrow_mut(|watch| watch.armed_until = js_sys::Date::now() + ARMED_MS);
     listen(&dom::window(), "addEventListener");
     hooks::install();
+    tap::stay();
 }
 
 pub fn disarm(_: Disarm) -> Result<Aftermath> {
@@ -85,6 +89,7 @@ pub fn disarm(_: Disarm) -> Result<Aftermath> {
         focused: Some(focus::current())
             .filter(|element| element.local_name() != "body")
             .map(|element| dom::label(&element)),
+        script: tap::end(),
     })
 }
 
@@ -163,6 +168,9 @@ fn on_event(event: Event) {
     if kind == CHOOSER_EVENT {
         event.element("relatedTarget").map(note_chooser);
         return;
+    }
+    if kind.ends_with("click") && origin(&event).is_some_and(|target| js::closest(&target, LEADS_AWAY).is_some()) {
+        tap::expect_more();
     }
     WATCH.with_borrow_mut(|watch| {
         let guarding = js_sys::Date::now() < watch.guard_until;

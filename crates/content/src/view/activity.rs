@@ -13,6 +13,7 @@ use crate::{
         self, passwords,
         raw::{self, Numbers},
     },
+    news::messages,
     timer,
 };
 
@@ -117,6 +118,8 @@ fn handle(event: &Event) {
     // Notes the new value, if it is a password's.
     passwords::is_password(target.unchecked_ref());
     touch(target.unchecked_ref(), Reach::Subtree);
+    messages::note_look(target.unchecked_ref());
+    messages::read();
 }
 
 fn absorb(records: &Array) {
@@ -128,6 +131,7 @@ fn absorb(records: &Array) {
     }
     if records.length() > MAX_TOUCHED {
         distrust();
+        messages::look_everywhere();
         return moved();
     }
     let mut previous: Option<Element> = None;
@@ -148,8 +152,10 @@ fn absorb(records: &Array) {
         {
             LAST_MOVE.set(now);
         }
+        messages::note(&record, &element);
         previous = Some(element);
     }
+    messages::read();
 }
 
 /// Marks what a mutation reaches, and returns the element that it changed. Nothing, if it cannot matter.

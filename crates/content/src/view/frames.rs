@@ -1,8 +1,8 @@
 //! What ties frame elements to frames.
 
 use protocol::{
-    Result,
-    page::view::{Framing, GetFraming, Placement},
+    Ref, Result,
+    page::view::{GetFraming, Placement},
 };
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Element;
@@ -12,19 +12,9 @@ use crate::{
     refs,
 };
 
-pub fn framing(call: GetFraming) -> Result<Framing> {
-    let window = dom::window();
-    let get = |property| window.unchecked_ref::<raw::Element>().get(property);
-    let side = |property| get(property).as_f64().unwrap_or_default() as i32;
-    let own = Placement {
-        index: index_in(&get("parent"), &window),
-        url: dom::document().url().unwrap_or_default(),
-        name: get("name").as_string().unwrap_or_default(),
-        size: (side("innerWidth"), side("innerHeight")),
-    };
-    let elements = if call.children { dom::query_all("iframe,frame")? } else { Vec::new() };
+pub fn framing(_: GetFraming) -> Result<Vec<(Ref, Placement)>> {
     let child = |element: &Element| Some((refs::existing(element).or_else(|| refs::of(element))?, placement(element)));
-    Ok(Framing { own, children: elements.iter().filter_map(child).collect() })
+    Ok(dom::query_all("iframe,frame")?.iter().filter_map(child).collect())
 }
 
 pub fn is_top() -> bool {

@@ -102,7 +102,7 @@ impl Host<El> for Keeper {
     }
 
     fn is_restless(&mut self, element: &El) -> bool {
-        self.any_restless && restless::is_restless(element.web())
+        self.any_restless && restless::is_noise(element.web())
     }
 }
 

@@ -12,7 +12,7 @@ use ax::{
     Element as _, Role,
     calls::{FrameChanges, GetChanges, GetSnapshot, Snapshot},
     diff,
-    line::{Line, run_links},
+    line::{Line, Part, run_links},
     state::Detail,
     walk::Options,
 };
@@ -23,8 +23,9 @@ use protocol::{
 
 use self::memory::Page;
 use crate::{
+    act::tap,
     dom::{self, El},
-    refs, timer,
+    news, refs, timer,
 };
 
 /// An animation holds up a result for no longer than this after the last mutation.
@@ -58,13 +59,27 @@ pub async fn snapshot(call: GetSnapshot) -> Result<Snapshot> {
         lines.push(Line::note("The page is much taller than this content. Scrolling may draw more."));
     }
     if dom::document().content_type() == "application/pdf" {
-        lines = vec![Line::note("This is a PDF, which has no view. Read or extract the page to get its text.")];
+        lines = vec![Line::note(ax::plain::PDF_NOTE)];
+    }
+    if let Some(source) = news::xml_source() {
+        lines = ax::plain::lines(&source);
     }
     let title = ax::escape::plain(&dom::passwords::scrub(dom::document().title()));
     Ok(Snapshot { title, lines, partial: page.partial, renamed: refs::renamed() })
 }
 
+/// Whether the last view holds this text, or a good part of it.
+pub fn has_shown(text: &str) -> bool {
+    let holds = |part: &Part| match part {
+        Part::Text(shown) => shown.contains(text) || (shown.len() * 3 > text.len() && text.contains(shown.trim())),
+        _ => false,
+    };
+    let shown = LOOKS.with_borrow(|looks| looks.shown.clone()).unwrap_or_default();
+    shown.lines.iter().any(|line| line.parts.iter().any(holds))
+}
+
 fn show(page: &Page) {
+    news::messages::mark_shown();
     LOOKS.set(Looks { shown: Some(page.clone()), before: None });
     restless::set_acting(false);
 }
@@ -113,7 +128,7 @@ pub async fn pulse(call: GetPulse) -> Result<Pulse> {
     let began = restless::action_began();
     let still = timer::now() - activity::last_move().max(began.unwrap_or_else(|| FIRST_LISTENED.with(|at| *at)));
     if still < f64::from(call.quiet_ms) {
-        return Ok(Pulse { still_ms: still as u32, changed: false });
+        return Ok(Pulse { still_ms: still as u32, ..Pulse::default() });
     }
     if still < MAX_ANIMATION_MS && began.is_some_and(activity::is_animating) {
         return Ok(Pulse::default());
@@ -123,7 +138,8 @@ pub async fn pulse(call: GetPulse) -> Result<Pulse> {
         // A document that has not been seen is a change in itself.
         None => true,
     };
-    Ok(Pulse { still_ms: still as u32, changed })
+    let idle = !changed && began.is_some_and(|began| tap::is_idle() && !activity::is_animating(began));
+    Ok(Pulse { still_ms: still as u32, changed, idle })
 }
 
 pub async fn changes(call: GetChanges) -> Result<FrameChanges> {

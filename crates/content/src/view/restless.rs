@@ -2,9 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
+use js_sys::JsString;
+use wasm_bindgen::JsCast;
 use web_sys::Element;
 
-use crate::{dom::raw::Numbers, timer};
+use crate::{act::js::Dynamic, dom::raw::Numbers, news::text::shape, timer};
 
 /// Changes between actions that make an element restless, for as long as it keeps their pace.
 const IDLE_TICKS: u32 = 3;
@@ -15,6 +17,10 @@ const PATIENCE_MS: f64 = 400.0;
 /// An action whose effect was never asked for is over after this long.
 const MAX_ACTION_MS: f64 = 30_000.0;
 const MAX_TRACKED: usize = 200;
+/// How many of an element's latest texts are remembered.
+const MAX_SHAPES: usize = 24;
+/// An element with more text is no clock or carousel.
+const MAX_NOISE_CHARS: u32 = 2_000;
 
 #[derive(Clone)]
 struct Pace {
@@ -25,9 +31,30 @@ struct Pace {
     gap: f64,
     /// When it first changed during the present action.
     busy_since: f64,
+    /// The [`shape`] of its text at each of its latest changes. None once the text has been too long.
+    shapes: Option<Vec<u32>>,
 }
 
 impl Pace {
+    fn note_shape(&mut self) {
+        let Some(shapes) = &mut self.shapes else { return };
+        match shape_of(&self.element) {
+            Some(shape) => {
+                shapes.push(shape);
+                shapes.drain(..shapes.len().saturating_sub(MAX_SHAPES));
+            }
+            None => self.shapes = None,
+        }
+    }
+
+    /// Whether it has said before what it says now, but for the digits.
+    fn repeats_itself(&self) -> bool {
+        let (Some([earlier @ .., _]), Some(now)) = (self.shapes.as_deref(), shape_of(&self.element)) else {
+            return false;
+        };
+        earlier.contains(&now)
+    }
+
     fn keeps_up(&self, now: f64) -> bool {
         now - self.last <= 2.0 * self.gap + 250.0
     }
@@ -35,6 +62,11 @@ impl Pace {
     fn is_restless(&self, now: f64) -> bool {
         self.idle_ticks >= IDLE_TICKS && self.keeps_up(now)
     }
+}
+
+fn shape_of(element: &Element) -> Option<u32> {
+    let text: JsString = element.prop("textContent").unchecked_into();
+    (text.length() <= MAX_NOISE_CHARS).then(|| shape(&String::from(text)))
 }
 
 thread_local! {
@@ -62,7 +94,8 @@ pub fn tick(element: &Element, now: f64) -> bool {
     PACES.with_borrow_mut(|paces| {
         let Some(pace) = place(element).and_then(|at| paces.get_mut(at)) else {
             let idle_ticks = u32::from(action.is_none());
-            track(paces, Pace { element: element.clone(), idle_ticks, last: now, gap: 0.0, busy_since: now });
+            let shapes = Some(Vec::new());
+            track(paces, Pace { element: element.clone(), idle_ticks, last: now, gap: 0.0, busy_since: now, shapes });
             return false;
         };
         if now - pace.last > TICK_MS {
@@ -73,6 +106,7 @@ pub fn tick(element: &Element, now: f64) -> bool {
             }
             pace.idle_ticks = pace.idle_ticks.saturating_add(u32::from(action.is_none()));
             pace.last = now;
+            pace.note_shape();
         }
         if action.is_some_and(|began| pace.busy_since < began) {
             pace.busy_since = now;
@@ -112,4 +146,10 @@ pub fn is_restless(element: &Element) -> bool {
     let restless =
         |at: usize| PACES.with_borrow(|paces| paces.get(at).is_some_and(|pace| pace.is_restless(timer::now())));
     place(element).is_some_and(restless) && element.matches("html,body,main") != Ok(true)
+}
+
+/// Whether its changes are not worth a line each. New words always are, wherever they appear.
+pub fn is_noise(element: &Element) -> bool {
+    is_restless(element)
+        && place(element).is_some_and(|at| PACES.with_borrow(|paces| paces.get(at).is_some_and(Pace::repeats_itself)))
 }

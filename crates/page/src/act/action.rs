@@ -25,6 +25,9 @@ pub const STEP_MS: u64 = 10_000;
 /// How long to wait for a first change after a gesture that should cause one.
 pub const PATIENCE_MS: u64 = 800;
 
+/// An action goes on without the tap if the page does not take it.
+const TAP_MS: u64 = 2_000;
+
 /// How long an obstacle, such as a cover or a disabled state, gets to pass.
 const OBSTACLE_MS: u64 = 1_500;
 const OBSTACLE_POLL_MS: u64 = 50;
@@ -34,6 +37,7 @@ pub struct Action<'a> {
     pub monitor: Rc<Monitor>,
     /// Where the action happens.
     pub frame: Frame,
+    pub began_at: u64,
     /// When the last input was sent.
     pub acted_at: u64,
     /// Why Chrome has to use synthetic input.
@@ -59,7 +63,13 @@ impl<'a> Action<'a> {
         action.armed = true;
         let dialog_key = gate::browser::dialog_key(&cx.env, frame.tab);
         let arm = Arm { dialog_key: dialog_key.unwrap_or_default() };
-        futures::try_join!(cx.page_within(STEP_MS, frame, &arm), crate::begin_action(cx, frame))?;
+        let arming = async {
+            if !cx.page_within(STEP_MS, frame, &arm).await? && cx.tap_page(TAP_MS, frame).await? {
+                cx.page_within(STEP_MS, frame, &arm).await?;
+            }
+            Ok(())
+        };
+        futures::try_join!(arming, crate::begin_action(cx, frame))?;
         action.acted_at = cx.env.now();
         Ok(action)
     }
@@ -85,6 +95,7 @@ impl<'a> Action<'a> {
             cx,
             monitor,
             frame,
+            began_at: acted_at,
             acted_at,
             fallback: None,
             armed: false,
@@ -99,6 +110,7 @@ impl<'a> Action<'a> {
         let log = self.monitor.log();
         match log.dialog {
             _ if log.cancelled => bail!(Stopped, "The user cancelled Tabwright's control of this tab. Do not go on."),
+            _ if log.action.crashed => Err(crashed()),
             Some(_) => Err(dialog_open(&log)),
             None => Ok(()),
         }
@@ -196,6 +208,13 @@ impl Drop for Action<'_> {
             });
         }
     }
+}
+
+fn crashed() -> Error {
+    protocol::error!(
+        OutcomeUnknown,
+        "The tab crashed during the action, and what was unsaved in it is lost. Reload it, and check what was done."
+    )
 }
 
 fn unresponsive() -> Error {

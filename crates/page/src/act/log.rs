@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use protocol::{TabId, ids::TOP_FRAME};
-use runtime::ports::{Dialog, Stage, TabEvent};
+use protocol::{TabId, ids::TOP_FRAME, page::news::Passed};
+use runtime::ports::{Dialog, Frame, Stage, TabEvent};
 
 use super::Destination;
 
 /// A tab that opens this long after an action is taken to be the user's doing.
 const AFTERMATH_MS: u64 = 10_000;
+/// A server may need this long to make a file, and a page to save what was typed.
+const LATE_MS: u64 = 120_000;
 const MAX_ENTRIES: usize = 10;
 
 #[derive(Debug, Default)]
@@ -20,8 +22,13 @@ pub struct Log {
     pub closed: bool,
     /// When the last action ended, or none while one runs.
     pub idle_since: Option<u64>,
-    /// Kept until it is reported, since a tab can open after its action has returned.
+    /// The tabs that an action opened, until they are reported.
     pub opened: Vec<Opened>,
+    pub late: Late,
+    /// The browser's own prompt for a password, for as long as it may be open.
+    pub sign_in: Option<SignIn>,
+    /// The PDFs inside the page, as last told.
+    pub pdfs_told: Vec<String>,
     /// Why input is synthetic, as last told.
     pub fallback_told: Option<String>,
     pub action: ActionLog,
@@ -32,7 +39,56 @@ pub struct Log {
 pub struct Opened {
     pub tab: TabId,
     pub url: String,
-    pub late: bool,
+}
+
+/// What happened after an action had returned, until it is reported.
+#[derive(Debug, Default)]
+pub struct Late {
+    pub tabs: Vec<Opened>,
+    pub downloads: Vec<Download>,
+    pub failures: Vec<Failure>,
+    /// Those of documents that have been left.
+    pub messages: Vec<(Frame, Passed)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Download {
+    pub id: i64,
+    pub url: String,
+    pub referrer: String,
+}
+
+impl Download {
+    /// Browsers do not say which tab a download came from.
+    pub fn is_from(&self, page_url: &str) -> bool {
+        same_site(&self.url, page_url)
+            || same_site(&self.referrer, page_url)
+            || (self.referrer.is_empty() && self.url.starts_with("data:"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    pub method: String,
+    pub url: String,
+    pub cause: String,
+}
+
+impl Failure {
+    pub fn is_from(&self, page_url: &str) -> bool {
+        same_site(&self.url, page_url)
+    }
+}
+
+fn same_site(url: &str, other: &str) -> bool {
+    let site = |url| policy::Place::of_url(url).map(|place| place.site);
+    site(url).is_some() && site(url) == site(other)
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SignIn {
+    pub request: String,
+    pub host: String,
 }
 
 #[derive(Debug, Default)]
@@ -40,12 +96,11 @@ pub struct ActionLog {
     pub requests: BTreeSet<String>,
     /// Counts the requests that have ended.
     pub answers: u32,
-    /// Method, URL and cause.
-    pub failures: Vec<(String, String, String)>,
+    pub failures: Vec<Failure>,
     pub navigation: Navigation,
-    /// Id, URL and referrer.
-    pub downloads: Vec<(i64, String, String)>,
+    pub downloads: Vec<Download>,
     pub chooser: bool,
+    pub crashed: bool,
 }
 
 /// Of the top frame.
@@ -57,11 +112,15 @@ pub struct Navigation {
     pub aborted: bool,
     /// Counts new documents.
     pub commits: u32,
+    /// When the latest began to arrive.
+    pub committed_at: u64,
     pub parsed: bool,
     pub loaded: bool,
     pub same_document: bool,
     pub status: Option<u16>,
     pub failure: Option<String>,
+    /// It has led to the browser's prompt for a password.
+    pub needs_sign_in: bool,
 }
 
 impl Navigation {
@@ -110,16 +169,27 @@ impl Log {
 
     /// Nothing more can be learnt from the page for now.
     pub fn is_blocked(&self) -> bool {
-        self.dialog.is_some() || self.closed || self.cancelled
+        self.dialog.is_some()
+            || self.closed
+            || self.cancelled
+            || self.action.crashed
+            || self.action.navigation.needs_sign_in
     }
 
     /// Something has happened that is worth reporting even if the DOM stays as it is.
     pub fn is_eventful(&self) -> bool {
-        self.opened.iter().any(|opened| !opened.late) || !self.action.downloads.is_empty() || self.action.chooser
+        !self.opened.is_empty() || !self.action.downloads.is_empty() || self.action.chooser
+    }
+
+    pub fn note_left(&mut self, frame: &Frame, passed: &[Passed]) {
+        for message in passed {
+            push_capped(&mut self.late.messages, (frame.clone(), message.clone()));
+        }
     }
 
     pub fn apply(&mut self, event: TabEvent, now: u64) {
         let acting = self.idle_since.is_none();
+        let is_recent = self.idle_since.is_some_and(|end| now < end + LATE_MS);
         let action = &mut self.action;
         match event {
             TabEvent::DialogOpened(dialog) => self.dialog = Some(dialog),
@@ -127,7 +197,7 @@ impl Log {
             TabEvent::Cancelled => self.cancelled = true,
             TabEvent::Closed => (self.closed, self.dialog) = (true, None),
             TabEvent::TabOpened { tab, url } if self.idle_since.is_none_or(|end| now < end + AFTERMATH_MS) => {
-                push_capped(&mut self.opened, Opened { tab, url, late: !acting });
+                push_capped(if acting { &mut self.opened } else { &mut self.late.tabs }, Opened { tab, url });
             }
             // A new tab's blank page can report its own load after the real one has been asked for.
             TabEvent::Navigation { url, .. } if url == "about:blank" => {}
@@ -135,23 +205,41 @@ impl Log {
                 if stage == Stage::Committed {
                     action.requests.clear();
                     action.failures.clear();
+                    action.navigation.committed_at = now;
                     (self.leaving, self.dialog) = (None, None);
+                }
+                if stage == Stage::Started {
+                    self.sign_in = None;
                 }
                 action.navigation.advance(url, stage);
             }
             TabEvent::RequestStarted { id } if acting => drop(action.requests.insert(id)),
-            TabEvent::RequestEnded { id, method, url, failure } if action.requests.contains(&id) => {
-                action.requests.remove(&id);
-                action.answers += 1;
-                if let Some(cause) = failure {
-                    push_capped(&mut action.failures, (method, url, cause));
+            TabEvent::RequestEnded { id, method, url, failure } => {
+                self.sign_in.take_if(|sign_in| sign_in.request == id);
+                let (is_own, is_earlier) = (action.requests.remove(&id), self.earlier_requests.remove(&id));
+                action.answers += u32::from(is_own);
+                // A page that polls may fail at it all the time, but one that saves must not.
+                let was_set_off = is_own || is_earlier || (is_recent && method != "GET");
+                if let Some(cause) = failure.filter(|_| was_set_off) {
+                    let list = if is_own && acting { &mut action.failures } else { &mut self.late.failures };
+                    push_capped(list, Failure { method, url, cause });
                 }
             }
-            TabEvent::RequestEnded { id, .. } => drop(self.earlier_requests.remove(&id)),
-            TabEvent::DocumentStatus(status) => action.navigation.status = Some(status),
-            TabEvent::Download { id, url, referrer } if acting => {
-                push_capped(&mut action.downloads, (id, url, referrer))
+            TabEvent::DocumentStatus(status) => {
+                action.navigation.status = Some(status);
+                self.sign_in.take_if(|_| status < 400);
             }
+            TabEvent::Download { id, url, referrer } if acting || is_recent => {
+                let list = if acting { &mut action.downloads } else { &mut self.late.downloads };
+                push_capped(list, Download { id, url, referrer });
+            }
+            TabEvent::SignInAsked { request, host, for_page } => {
+                // It stays open until the user has answered.
+                action.requests.remove(&request);
+                action.navigation.needs_sign_in |= for_page;
+                self.sign_in = Some(SignIn { request, host });
+            }
+            TabEvent::Crashed => (action.crashed, self.dialog) = (true, None),
             TabEvent::FileChooser => action.chooser = true,
             _ => {}
         }
@@ -167,12 +255,12 @@ fn push_capped<T>(list: &mut Vec<T>, entry: T) {
 impl ActionLog {
     /// Whether the site itself refused or lost something. A missing picture or optional file is no setback.
     pub fn has_failed(&self, page_url: &str) -> bool {
-        let site = |url: &str| policy::Place::of_url(url).map(|place| place.site);
-        let is_setback = |(method, url, cause): &(String, String, String)| {
-            site(url) == site(page_url) && !(method == "GET" && cause.contains("404"))
+        let is_setback = |failure: &Failure| {
+            failure.is_from(page_url) && !(failure.method == "GET" && failure.cause.contains("404"))
         };
         let navigation = &self.navigation;
         navigation.failure.is_some()
+            || navigation.needs_sign_in
             || navigation.status.is_some_and(|status| status >= 400)
             || self.failures.iter().any(is_setback)
     }
@@ -228,6 +316,43 @@ mod tests {
         let mut log = Log { idle_since: Some(1_000), ..Log::default() };
         log.apply(TabEvent::TabOpened { tab: 7, url: String::new() }, 3_000);
         log.apply(TabEvent::TabOpened { tab: 8, url: String::new() }, 60_000);
-        assert_eq!(log.opened, [Opened { tab: 7, url: String::new(), late: true }]);
+        assert_eq!(log.late.tabs, [Opened { tab: 7, url: String::new() }]);
+    }
+
+    #[test]
+    fn what_follows_an_action_outlasts_the_start_of_the_next() {
+        let failed = |id: &str, method: &str| TabEvent::RequestEnded {
+            id: id.into(),
+            method: method.into(),
+            url: format!("https://a.test/{id}"),
+            failure: Some("HTTP 500".into()),
+        };
+        let download = |id| TabEvent::Download { id, url: "https://a.test/export".into(), referrer: String::new() };
+        let mut log = Log::default();
+        log.apply(TabEvent::RequestStarted { id: "slow".into() }, 0);
+        log.idle_since = Some(5_000);
+        for event in [failed("slow", "GET"), failed("poll", "GET"), failed("autosave", "POST"), download(1)] {
+            log.apply(event, 9_000);
+        }
+        log.apply(download(2), 5_000 + LATE_MS);
+        log.begin_action();
+        let failures: Vec<_> = log.late.failures.iter().map(|failure| failure.url.as_str()).collect();
+        assert_eq!(failures, ["https://a.test/slow", "https://a.test/autosave"]);
+        assert_eq!(log.late.downloads.iter().map(|download| download.id).collect::<Vec<_>>(), [1]);
+    }
+
+    #[test]
+    fn a_prompt_for_a_password_is_not_waited_for() {
+        let asked = |for_page| TabEvent::SignInAsked { request: "7".into(), host: "a.test".into(), for_page };
+        let mut log = Log::default();
+        log.apply(TabEvent::RequestStarted { id: "7".into() }, 0);
+        log.apply(asked(false), 0);
+        assert!(log.action.requests.is_empty() && log.sign_in.is_some() && !log.is_blocked());
+        log.apply(asked(true), 0);
+        assert!(log.is_blocked());
+        log.begin_action();
+        assert!(!log.is_blocked() && log.sign_in.is_some(), "the tab can be sent elsewhere");
+        log.apply(TabEvent::DocumentStatus(200), 0);
+        assert_eq!(log.sign_in, None);
     }
 }

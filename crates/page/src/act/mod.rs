@@ -13,6 +13,7 @@ mod keys;
 mod log;
 mod monitor;
 mod navigate;
+pub(crate) mod news;
 mod pick;
 mod pointer;
 mod report;

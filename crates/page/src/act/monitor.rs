@@ -12,10 +12,10 @@ use futures::{
     future::{Either, LocalBoxFuture, pending, select},
 };
 use gate::Cx;
-use protocol::{Error, Result, SessionId, TabId, bail, error};
+use protocol::{Error, Result, SessionId, TabId, bail, error, page::PageNotice};
 use runtime::{Env, Signal, hub::Hub, ports::Watching};
 
-use super::log::Log;
+use super::{log::Log, report::describe_dialog};
 use crate::state;
 
 #[derive(Default)]
@@ -37,6 +37,11 @@ pub fn install(env: &Rc<Env>) {
         });
     });
     env.on_signal(async |env, signal| {
+        if let Signal::Page { frame, notice: PageNotice::Left { passed } } = &signal
+            && let Some(monitor) = Monitor::existing(&env, frame.tab)
+        {
+            monitor.edit().note_left(frame, passed);
+        }
         if let Signal::TabRemoved(removed) = signal {
             Monitor::existing(&env, removed).inspect(|monitor| monitor.edit().closed = true);
             forget(&env, |tab, _| tab == removed);
@@ -113,7 +118,9 @@ fn blocked_by_dialog(env: &Env, tab: TabId) -> LocalBoxFuture<'static, Error> {
     let Some(monitor) = Monitor::existing(env, tab) else { return pending().boxed_local() };
     async move {
         monitor.until(|log| log.dialog.is_some()).await;
-        dialog_open(&monitor.log())
+        // The call has passed the gate, so the page may be quoted. The dialog may have opened after the last result.
+        let dialog = monitor.log().dialog.as_ref().map(describe_dialog).unwrap_or_default();
+        error!(DialogOpen, "The page is blocked. {dialog}")
     }
     .boxed_local()
 }

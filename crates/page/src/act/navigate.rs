@@ -165,6 +165,9 @@ impl Action<'_> {
 
     async fn arrive_at(mut self, destination: &Destination) -> Result<Output> {
         let navigation = self.monitor.log().action.navigation.clone();
+        if navigation.needs_sign_in {
+            return self.report("", Silence::Fine).await;
+        }
         if let Some(cause) = navigation.failure {
             bail!(Network, "The page did not load: {cause}. Check the address, or try again later.");
         }

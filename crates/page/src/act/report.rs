@@ -2,7 +2,7 @@
 
 use gate::Output;
 use protocol::{
-    Error, Result, error,
+    Error, Result, TabId, error,
     ids::TOP_FRAME,
     page::act::{Aftermath, Disarm},
     text::clip,
@@ -10,10 +10,7 @@ use protocol::{
 use runtime::ports::{Dialog, Frame};
 use url::Url;
 
-use super::{
-    action::Action,
-    log::{ActionLog, Opened},
-};
+use super::{action::Action, log::Opened, news};
 
 /// What it means if the page shows no change.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +26,8 @@ pub enum Silence<'a> {
 const HIDDEN: &str = "The tab is in the background, where the browser pauses animation frames and slows timers. \
                       If the page needs them, switch to the tab.";
 
+const ALLOW_POPUPS: &str = "The user can allow pop-ups for this site, in the bar above the page.";
+
 pub fn hidden_note(hidden: bool) -> String {
     if hidden { format!(" {HIDDEN}") } else { String::new() }
 }
@@ -36,22 +35,26 @@ pub fn hidden_note(hidden: bool) -> String {
 impl Action<'_> {
     /// The result of the action, under `headline`.
     pub async fn report(mut self, headline: &str, silence: Silence<'_>) -> Result<Output> {
-        if self.monitor.log().cancelled {
+        if self.monitor.log().cancelled || self.monitor.log().action.crashed {
             self.refuse_if_blocked()?;
         }
         if self.monitor.log().closed {
             return Ok(Output { navigated: true, ..Output::text(format!("{headline} The tab closed.")) });
+        }
+        if let Some(note) = self.page_sign_in() {
+            return Ok(Output { navigated: true, ..Output::text(format!("{headline}\n{note}").trim()) });
         }
         let top =
             if self.frame.id == TOP_FRAME && self.armed { self.frame.clone() } else { self.cx.top_frame().await? };
         let aftermath = self.aftermath().await;
         let navigation = self.monitor.log().action.navigation.clone();
         let navigated = navigation.commits > 0 || navigation.failure.is_some();
-        let (late, mut notes) = self.tab_notes(&aftermath).await;
+        let mut lines = news::since_last_call(self.cx, &self.frame).await;
+        let mut notes = self.tab_notes(&aftermath).await;
         notes.extend(self.page_notes(&aftermath));
+        notes.extend(self.network_notes().await);
         notes.extend(self.dialog_note(&top).await);
 
-        let mut lines = vec![late];
         let mut body = String::new();
         let mut headline = headline.to_owned();
         if let Some(cause) = &navigation.failure {
@@ -60,7 +63,15 @@ impl Action<'_> {
             body = self.new_page().await?;
         } else if self.monitor.log().dialog.is_none() {
             notes.extend(self.address_note().await);
-            let effect = self.effect().await;
+            let (effect, news) = futures::join!(self.effect(), news::news_of(self.cx, &top));
+            for message in &news.passed {
+                match u64::from(message.age_ms) > self.cx.env.now() - self.began_at {
+                    true => lines.push(format!("Before this action, a {}", news::came_and_went(message))),
+                    false => notes.push(format!("A {}", news::came_and_went(message))),
+                }
+            }
+            let told = std::mem::replace(&mut self.monitor.edit().pdfs_told, news.pdfs.clone());
+            notes.extend(news.pdfs.iter().filter(|url| !told.contains(url)).map(|url| news::pdf_note(url)));
             lines.push(effect.earlier);
             body = effect.text;
             if let Silence::UnlessFocusLeft(before) = silence {
@@ -72,6 +83,7 @@ impl Action<'_> {
                 headline += &format!(" No change after {waited} ms.{}", hidden_note(aftermath.hidden));
             }
         }
+        notes.extend(news::script_errors(&aftermath.script));
         lines.extend([headline, notes.join("\n"), body]);
         lines.extend(self.unfinished_note());
         lines.extend(self.fallback_note());
@@ -128,27 +140,62 @@ impl Action<'_> {
         (url != self.frame.url).then(|| format!("The address is now {}", clip(&url, 300)))
     }
 
-    /// Tabs that an earlier action opened, and those that this one did.
-    async fn tab_notes(&self, aftermath: &Aftermath) -> (String, Vec<String>) {
-        let mut opened = std::mem::take(&mut self.monitor.edit().opened);
-        let is_web = |url: &&String| Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    /// The tab has no page to tell of until the user has signed in.
+    fn page_sign_in(&self) -> Option<String> {
+        let log = self.monitor.log();
+        log.sign_in.as_ref().filter(|_| log.action.navigation.needs_sign_in).map(news::sign_in_note)
+    }
+
+    async fn tab_notes(&self, aftermath: &Aftermath) -> Vec<String> {
+        let opened = std::mem::take(&mut self.monitor.edit().opened);
+        let mut notes = Vec::new();
+        for Opened { tab, url } in &opened {
+            notes.push(self.adopt(*tab, url).await);
+        }
         // One press opens one pop-up, as in the browser.
-        let (mut late, mut now) = (Vec::new(), Vec::new());
-        if let Some(url) = aftermath.blocked_tabs.iter().find(is_web).filter(|_| opened.iter().all(|tab| tab.late)) {
-            match self.cx.open_popup(url).await {
-                Ok(tab) => opened.push(Opened { tab, url: url.clone(), late: false }),
-                Err(fault) => now.push(format!("The tab that it asked for was not opened. {}", fault.message)),
+        if let Some(blocked) = aftermath.blocked_tabs.first().filter(|_| opened.is_empty()) {
+            notes.push(self.replace_popup(blocked).await);
+        }
+        notes
+    }
+
+    async fn adopt(&self, tab: TabId, url: &str) -> String {
+        self.cx.adopt_tab(tab).await.ok();
+        format!("It opened tab {tab}: {}", self.cx.describe_page(url, "").await)
+    }
+
+    async fn replace_popup(&self, url: &str) -> String {
+        match Url::parse(url).as_ref().map(Url::scheme) {
+            Ok("http" | "https") => match self.cx.open_popup(url).await {
+                Ok(tab) => format!(
+                    "{}\nThat tab stands in for a blocked pop-up, and cannot answer the page. A sign-in needs that. {ALLOW_POPUPS}",
+                    self.adopt(tab, url).await
+                ),
+                Err(fault) => format!("The tab that it asked for was not opened. {}", fault.message),
+            },
+            Ok("blob") => {
+                format!("A pop-up for the file {} was blocked. Read it by that address. {ALLOW_POPUPS}", clip(url, 200))
+            }
+            _ => format!("A pop-up was blocked. {ALLOW_POPUPS}"),
+        }
+    }
+
+    async fn network_notes(&self) -> Vec<String> {
+        let (downloads, aborted) = {
+            let log = self.monitor.log();
+            (log.action.downloads.clone(), log.action.navigation.aborted)
+        };
+        let mut notes = Vec::new();
+        for download in downloads {
+            if download.is_from(&self.frame.url) || (aborted && download.referrer.is_empty()) {
+                notes.push(format!("It started {}", news::take_download(self.cx, &self.frame, &download).await));
             }
         }
-        for Opened { tab, url, late: is_late } in opened {
-            self.cx.adopt_tab(tab).await.ok();
-            let page = self.cx.describe_page(&url, "").await;
-            match is_late {
-                true => late.push(format!("Since the last action, the page opened tab {tab}: {page}")),
-                false => now.push(format!("It opened tab {tab}: {page}")),
-            }
-        }
-        (late.join("\n"), now)
+        let log = self.monitor.log();
+        notes
+            .extend(news::failed_requests(&log.action.failures, &self.frame.url).map(|failure| format!("A {failure}")));
+        notes.extend(log.sign_in.as_ref().map(news::sign_in_note));
+        notes
     }
 
     fn page_notes(&self, aftermath: &Aftermath) -> Vec<String> {
@@ -159,7 +206,7 @@ impl Action<'_> {
         notes.extend(
             chooser.map(|input| format!("File chooser requested by {input}. None was opened: upload a file instead.")),
         );
-        notes.extend(network_notes(&log.action, &self.frame.url));
+        notes.extend(news::wishes(&aftermath.script));
         notes
     }
 
@@ -203,27 +250,4 @@ pub fn describe_dialog(dialog: &Dialog) -> String {
         }
         kind => format!("Dialog open: {kind} {}. Accept or dismiss it.", quoted(&dialog.message)),
     }
-}
-
-/// Downloads and failed requests. Those of other sites are left out: they are trackers, or another tab's.
-fn network_notes(log: &ActionLog, page_url: &str) -> Vec<String> {
-    let site = |url: &str| policy::Place::of_url(url.trim_start_matches("blob:")).map(|place| place.site);
-    let is_ours = |url: &str| site(url).is_some() && site(url) == site(page_url);
-    let downloads = (log.downloads.iter())
-        .filter(|(_, url, referrer)| {
-            is_ours(url)
-                || is_ours(referrer)
-                || (referrer.is_empty() && (log.navigation.aborted || url.starts_with("data:")))
-        })
-        .map(|(id, url, _)| {
-            match Url::parse(url).ok().as_ref().and_then(Url::path_segments).and_then(Iterator::last) {
-                Some(name) if !name.is_empty() => format!("It started download {id}: {}", clip(name, 80)),
-                _ => format!("It started download {id}."),
-            }
-        });
-    let failures = log.failures.iter().filter(|(_, url, _)| is_ours(url)).take(3).map(|(method, url, cause)| {
-        let path = Url::parse(url).map(|url| url.path().to_owned()).unwrap_or_default();
-        format!("A request failed: {method} {} ({cause})", clip(&path, 80))
-    });
-    downloads.chain(failures).collect()
 }

@@ -1,6 +1,6 @@
 //! Waiting until an action has played out: for its navigation, its requests and a quiet DOM.
 
-use protocol::Code;
+use protocol::{Code, page::news::StopIfHuge};
 
 use super::{action::Action, log::Log};
 use crate::Quiet;
@@ -17,6 +17,10 @@ const DRAW_MS: u64 = 100;
 const MAX_ROUNDS: u32 = 6;
 
 const NAVIGATION_MS: u64 = 30_000;
+/// A document that has begun to arrive and does not end is shown as far as it has come.
+const PARSING_MS: u64 = 15_000;
+/// How often a document that is still arriving is asked for its size.
+const SIZE_POLL_MS: u64 = 400;
 /// A parsed document is usable, so its images and the like get only a moment.
 const LOAD_EVENT_MS: u64 = 500;
 const STATUS_POLL_MS: u64 = 100;
@@ -110,16 +114,43 @@ impl Action<'_> {
         log.action.navigation.is_under_way() || (log.action.answers > answers && self.cx.env.now() < deadline)
     }
 
+    fn parsing_since(&self) -> Option<u64> {
+        let navigation = &self.monitor.log().action.navigation;
+        (navigation.commits > 0 && navigation.pending.is_none()).then_some(navigation.committed_at)
+    }
+
+    async fn stop_if_huge(&self) {
+        let Ok(top) = self.cx.top_frame().await else { return };
+        if !self.cx.may_show(&top).await {
+            return;
+        }
+        let over = |log: &Log| log.is_blocked() || !log.action.navigation.is_under_way();
+        if self.monitor.unless(over, self.cx.page_within(PARSING_MS, &top, &StopIfHuge {})).await == Some(Ok(true)) {
+            let navigation = &mut self.monitor.edit().action.navigation;
+            (navigation.parsed, navigation.loaded) = (true, true);
+        }
+    }
+
     /// Waits until a navigation that is under way has a parsed document, or has come to nothing.
     pub async fn finish_navigation(&self) {
         let env = &self.cx.env;
         let deadline = env.now() + NAVIGATION_MS;
         let over = |log: &Log| log.is_blocked() || !log.action.navigation.is_under_way();
         let (mut aborted_polls, mut idle_polls) = (0, 0);
+        let mut size_asked_at = env.now();
         if over(&self.monitor.log()) {
             return;
         }
         while env.within(STATUS_POLL_MS, self.monitor.until(over)).await.is_none() && env.now() < deadline {
+            if let Some(committed_at) = self.parsing_since() {
+                if env.now() > committed_at + PARSING_MS {
+                    return;
+                }
+                if env.now() > size_asked_at.max(committed_at) + SIZE_POLL_MS {
+                    self.stop_if_huge().await;
+                    size_asked_at = env.now();
+                }
+            }
             // No event ends a load that became a download, got a 204, was stopped or came from the back-forward cache.
             let loading = env.ports.tabs.get(self.frame.tab).await.is_ok_and(|tab| tab.loading);
             idle_polls = if loading { 0 } else { idle_polls + 1 };

@@ -118,14 +118,14 @@ pub struct Synthesize {
 }
 page_call!(Synthesize => (), "act.synthesize", Input);
 
-/// Starts noting what an action sets off besides changes to the DOM.
+/// Starts noting what an action sets off besides changes to the DOM. Replies whether the page's world has the tap.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Arm {
     /// Goes with each request to [`DIALOG_PATH`], to tell which tab it is from. No page knows it.
     #[serde(default)]
     pub dialog_key: String,
 }
-page_call!(Arm => (), "act.arm", Write);
+page_call!(Arm => bool, "act.arm", Write);
 
 /// Ends what [`Arm`] started.
 #[derive(Debug, Serialize, Deserialize)]
@@ -143,6 +143,7 @@ pub struct Aftermath {
     pub hidden: bool,
     /// The label of the element that has the focus.
     pub focused: Option<String>,
+    pub script: super::news::ScriptNotes,
 }
 
 /// Describes controls and reads their values. An element that is gone gives none.

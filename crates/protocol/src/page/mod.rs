@@ -5,6 +5,7 @@
 pub mod act;
 pub mod dev;
 pub mod guard;
+pub mod news;
 pub mod prose;
 pub mod sight;
 pub mod steps;
@@ -76,6 +77,8 @@ pub enum PageNotice {
     Stop,
     /// The user did something while teaching a workflow.
     Taught(Box<steps::Taught>),
+    /// The document has been left, with messages that nobody was told of.
+    Left { passed: Vec<news::Passed> },
 }
 
 /// Opens the browser's print dialog, for the user.

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Access, PageCall};
 use crate::{Ref, Result, page_call};
@@ -16,14 +17,24 @@ pub struct Leased<C> {
     pub next: u32,
     /// The background never learned of the frame's refs from this number on, and may have given the numbers away.
     pub known: u32,
-    /// The inner call, as it would travel alone.
-    pub message: String,
+    /// The [`PageCall::NAME`] of `call`.
+    pub name: String,
+    pub call: Value,
     #[serde(skip)]
-    pub call: PhantomData<C>,
+    kind: PhantomData<C>,
 }
 
+impl<C: PageCall> Leased<C> {
+    pub fn new(next: u32, known: u32, call: &C) -> Self {
+        let call = serde_json::to_value(call).expect("page calls are plain data");
+        Self { next, known, name: C::NAME.into(), call, kind: PhantomData }
+    }
+}
+
+pub const LEASED: &str = "leased";
+
 impl<C: PageCall> PageCall for Leased<C> {
-    const NAME: &'static str = "leased";
+    const NAME: &'static str = LEASED;
     const ACCESS: Access = C::ACCESS;
     /// The first number that is still unused, and the inner call's answer.
     type Reply = (u32, Result<C::Reply>);
@@ -52,22 +63,16 @@ page_call!(GetPulse => Pulse, "pulse", Read);
 pub struct Pulse {
     pub still_ms: u32,
     pub changed: bool,
+    /// No timer, frame callback or request of the present action is left to change anything.
+    pub idle: bool,
 }
 
+/// Lists the document's frame elements, which gives each a ref.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct GetFraming {
-    /// Also list the document's own frames, which gives each a ref.
-    pub children: bool,
-}
-page_call!(GetFraming => Framing, "framing", Read);
+pub struct GetFraming {}
+page_call!(GetFraming => Vec<(Ref, Placement)>, "framing", Read);
 
 /// What ties a frame element to the browser's frame, which no API of Chrome's tells.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Framing {
-    pub own: Placement,
-    pub children: Vec<(Ref, Placement)>,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     /// The place in the parent's `window.frames`, which leaves out frames in shadow roots.

@@ -83,6 +83,15 @@ pub enum TabEvent {
         url: String,
         referrer: String,
     },
+    /// A server wants a password, and the browser asks the user for it.
+    SignInAsked {
+        request: String,
+        host: String,
+        /// The request is for the top frame's document.
+        for_page: bool,
+    },
+    /// The page's process has died.
+    Crashed,
     DialogOpened(Dialog),
     DialogClosed,
     FileChooser,

@@ -11,6 +11,7 @@ mod inspector;
 mod pages;
 mod pdf;
 mod redirects;
+mod replies;
 mod store;
 mod tabs;
 
@@ -28,6 +29,7 @@ pub use inspector::{ConsoleMessage, Exchange, Inspector, Listener, MAX_BODY_BYTE
 pub use pages::{Frame, PageLink, Pages};
 pub use pdf::{OpenPdf, PdfFault, PdfReader};
 pub use redirects::{Fence, Redirects};
+pub use replies::{Replies, Reply};
 pub use store::{Store, Write};
 pub use tabs::{Tab, TabControl, Tabs};
 
@@ -53,6 +55,7 @@ pub struct RawPorts {
     pub sockets: Optional<dyn Sockets>,
     pub origin_rewrite: Optional<dyn OriginRewrite>,
     pub redirects: Optional<dyn Redirects>,
+    pub replies: Optional<dyn Replies>,
     pub input: Optional<dyn Input>,
     pub driver: Optional<dyn Driver>,
     pub camera: Optional<dyn Camera>,

@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use protocol::{FrameId, Result, TabId};
+use protocol::{FrameId, Result, TabId, page::view::Placement};
 
 /// A frame and the document in it, as the browser reports them. The page has no say in these values.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,4 +25,8 @@ pub trait PageLink {
     /// Delivers a message at most once, after injecting the content module if the document lacks it. Fails with
     /// `RESTRICTED_PAGE` where the browser forbids that, and with `PAGE_GONE` if the document goes away first.
     async fn send(&self, frame: &Frame, message: String) -> Result<String>;
+    /// Where the frame stands in its parent. It needs no content module, and gives no address.
+    async fn placement(&self, frame: &Frame) -> Result<Placement>;
+    /// Puts `action-tap.js` into the page's own world.
+    async fn tap(&self, frame: &Frame) -> Result<()>;
 }

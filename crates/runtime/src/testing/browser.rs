@@ -5,7 +5,10 @@ use std::{
 };
 
 use async_trait::async_trait;
-use protocol::{FrameId, Result, TabId, error, page::PageCall};
+use protocol::{
+    FrameId, Result, TabId, error,
+    page::{PageCall, view::Placement},
+};
 
 use crate::ports::{Frame, PageLink, Pages, Tab, TabControl, Tabs};
 
@@ -87,6 +90,14 @@ impl Pages for FakeBrowser {
 
 #[async_trait(?Send)]
 impl PageLink for FakeBrowser {
+    async fn placement(&self, _: &Frame) -> Result<Placement> {
+        Ok(Placement::default())
+    }
+
+    async fn tap(&self, _: &Frame) -> Result<()> {
+        Ok(())
+    }
+
     async fn send(&self, frame: &Frame, message: String) -> Result<String> {
         let (name, json) = message.split_once('\n').unwrap_or_default();
         let handler = self.handlers.borrow().get(name).cloned();

@@ -79,6 +79,7 @@ impl World {
             sockets: Optional::default(),
             origin_rewrite: Optional::default(),
             redirects: Optional::default(),
+            replies: Optional::default(),
             input: Optional::default(),
             driver: Optional::default(),
             camera: Optional::default(),

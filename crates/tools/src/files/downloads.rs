@@ -3,12 +3,13 @@
 use futures::{StreamExt, stream};
 use gate::{Cx, Fetch, Output, Source};
 use protocol::{Code, Error, Result, bail, error, text::clip};
-use runtime::ports::{Download, DownloadState};
+use runtime::ports::{Download, DownloadState, Reply};
 use serde_json::json;
 
 use super::{
     File, MAX_DOWNLOAD_BYTES, fetch, media, names,
     saving::{Meter, Origin, Saved, base_name, save_file},
+    shown::{answered_a_form, made_by_page},
     size,
 };
 use crate::state;
@@ -57,21 +58,38 @@ pub async fn download(cx: &Cx, id: i64) -> Result<File> {
         bail!(InvalidArgument, "The download of {name} is not complete. See its state in list_downloads.");
     }
     let url = source_of(cx, &download).await?;
-    let mut file = match state::worker(&cx.env).downloads.get(id) {
+    let file = match state::worker(&cx.env).downloads.get(id) {
         Some(copy) => copy,
-        None => fetch_again(cx, &url).await.map_err(|error| match error.code {
-            Code::PermissionDenied | Code::Stopped => error,
-            code => Error::new(code, format!(
-                "An extension cannot read {name} from the disk, and its source gave nothing: {} The user can attach the file.",
-                error.message
-            )),
-        })?,
+        None => match cx.saved_file(id, &url).await? {
+            Some(Reply { mime, bytes: Some(bytes), .. }) => File { mime, bytes, ..File::default() },
+            Some(Reply { posted: true, .. }) => return Err(answered_a_form(name)),
+            _ => from_source(cx, &download, &url).await?,
+        },
     };
-    if file.bytes.len() as u64 != download.received {
-        file.caveat = Some(format!("{name} was fetched again from its source, which has changed since it was saved."));
-    }
     let url = if url.starts_with("http") { url } else { format!("download:{id}") };
     Ok(File { name: name.into(), mime: names::type_of(name, &file.mime), url, ..file })
+}
+
+async fn from_source(cx: &Cx, download: &Download, url: &str) -> Result<File> {
+    let name = base_name(&download.path);
+    let unreadable = |code, reason: &str| {
+        let message = format!(
+            "An extension cannot read {name} from the disk, and its source {reason} The user can attach the file."
+        );
+        Error::new(code, message)
+    };
+    let mut file = fetch_again(cx, url).await.map_err(|error| match error.code {
+        Code::PermissionDenied | Code::Stopped => error,
+        code => unreadable(code, &format!("gave nothing: {}", error.message)),
+    })?;
+    if file.bytes.len() as u64 != download.received {
+        // This is what the address of a form's reply gives, and one that worked only once.
+        if file.essence() == "text/html" && !download.mime.contains("html") {
+            return Err(unreadable(Code::NotFound, "now gives a web page in its place."));
+        }
+        file.caveat = Some(format!("{name} was fetched again from its source, which has changed since it was saved."));
+    }
+    Ok(file)
 }
 
 async fn fetch_again(cx: &Cx, url: &str) -> Result<File> {
@@ -79,7 +97,8 @@ async fn fetch_again(cx: &Cx, url: &str) -> Result<File> {
         Some(("http" | "https", _)) => {
             fetch(cx, Fetch::get(url).with_cookies().fixed().limit(MAX_DOWNLOAD_BYTES)).await
         }
-        Some(("blob" | "data", _)) => media::read_blob(cx, &cx.top_frame().await?, url).await,
+        Some(("blob", _)) => made_by_page(cx, &cx.top_frame().await?, url, MAX_DOWNLOAD_BYTES).await,
+        Some(("data", _)) => media::read_blob(cx, &cx.top_frame().await?, url).await,
         _ => bail!(NotFound, "It has no address."),
     }
 }

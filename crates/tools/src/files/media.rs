@@ -1,11 +1,10 @@
 //! Saving what a page shows: one element's resource, or its pictures and videos.
 
-use base64::prelude::*;
 use gate::{Cx, Fetch, Output};
 use page::act::{self, Direction, Pick};
 use protocol::{
     Code, Result, bail, error,
-    page::transfer::{ListMedia, ListPlaylists, Media, PART_BYTES, ReadBlob},
+    page::transfer::{ListMedia, ListPlaylists, Media},
 };
 use runtime::ports::Frame;
 use schemars::JsonSchema;
@@ -219,21 +218,8 @@ pub(super) async fn read_blob(cx: &Cx, frame: &Frame, url: &str) -> Result<File>
     if !url.starts_with("blob:") && !url.starts_with("data:") {
         bail!(NotFound, "The element points to nothing that can be saved. Pick another.");
     }
-    let (mut file, mut bytes) = (File::default(), Vec::new());
-    for index in 0..=(MAX_DOWNLOAD_BYTES / PART_BYTES) as u32 {
-        let (mime, total, part) = cx.page(frame, &ReadBlob { url: url.into(), index }).await?;
-        if total as usize > MAX_DOWNLOAD_BYTES {
-            bail!(LimitExceeded, "That resource is larger than the limit of {} MB.", MAX_DOWNLOAD_BYTES >> 20);
-        }
-        bytes.extend(
-            BASE64_STANDARD.decode(part).map_err(|_| error!(Internal, "The page sent a malformed part. Try again."))?,
-        );
-        file.mime = mime;
-        if bytes.len() >= total as usize {
-            break;
-        }
-    }
-    Ok(File { bytes: bytes.into(), ..file })
+    let (mime, bytes) = page::read_blob(cx, frame, url, MAX_DOWNLOAD_BYTES).await?;
+    Ok(File { mime, bytes: bytes.into(), ..File::default() })
 }
 
 #[cfg(test)]

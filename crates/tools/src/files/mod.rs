@@ -7,6 +7,7 @@ mod media;
 mod names;
 mod reading;
 mod saving;
+mod shown;
 mod upload;
 
 use std::rc::Rc;
@@ -20,6 +21,7 @@ use protocol::{Result, bail, text::clip};
 pub use reading::read;
 pub(crate) use saving::Copies;
 pub use saving::{Saved, save, save_for_user, save_response};
+pub use shown::{made_by_page, shown};
 pub use upload::{pick, upload, upload_files};
 
 /// A download is held in memory on its way to the disk, so that every redirect can be checked.

@@ -7,13 +7,16 @@ pub mod paging;
 pub mod pdf;
 
 pub use data::{Kind as DataKind, extract_data, save_table};
-use extract::{Format, Metadata, Page};
+use extract::{Builder, Format, Metadata, Page};
 use gate::{Cx, Output};
 pub use live::load;
 use protocol::{Code, Result};
+use runtime::ports::Frame;
 use serde_json::json;
 
 use crate::files::File;
+
+const MAX_CHARS_AROUND_PDF: usize = 1_500;
 
 /// What a tab turns out to hold.
 enum Source {
@@ -62,14 +65,54 @@ async fn source(cx: &Cx) -> Result<Source> {
         return Ok(Source::Page(loaded));
     }
     match live::walk(cx, &frame).await {
-        Ok(Some(loaded)) => Ok(Source::Page(loaded)),
-        Ok(None) => pdf::of_tab(cx).await.map(Source::Pdf),
-        // Firefox keeps extensions out of its PDF viewer, so only the bytes can tell.
-        Err(error) if error.code == Code::RestrictedPage && frame.url.starts_with("http") => {
-            pdf::of_tab(cx).await.ok().filter(File::is_pdf).map(Source::Pdf).ok_or(error)
+        Ok(Some(loaded)) => with_pdfs(cx, &frame, loaded).await,
+        Ok(None) => pdf::shown(cx, &frame, &frame.url).await.map(Source::Pdf),
+        // Firefox keeps extensions out of its viewers, so only the bytes can tell.
+        Err(error)
+            if error.code == Code::RestrictedPage && frame.url.trim_start_matches("blob:").starts_with("http") =>
+        {
+            match pdf::shown(cx, &frame, &frame.url).await {
+                Ok(file) if file.is_pdf() => Ok(Source::Pdf(file)),
+                Ok(file) if file.essence().ends_with("json") => as_text(file).map(Source::Page).ok_or(error),
+                Err(unread) if matches!(unread.code, Code::Unsupported | Code::NotFound | Code::LimitExceeded) => {
+                    Err(unread)
+                }
+                _ => Err(error),
+            }
         }
         Err(error) => Err(error),
     }
+}
+
+/// A page that is little more than a frame around one PDF is read as that PDF. Any other names its PDFs.
+async fn with_pdfs(cx: &Cx, frame: &Frame, mut loaded: Loaded) -> Result<Source> {
+    let urls = pdf::embedded(cx, frame).await?;
+    if let [url] = &urls[..] {
+        let around = loaded.page.content(Format::default()).text;
+        if around.chars().count() <= MAX_CHARS_AROUND_PDF {
+            match pdf::shown(cx, frame, url).await {
+                Ok(file) if file.is_pdf() => {
+                    let around = (!around.is_empty()).then(|| format!("The page around this PDF says:\n{around}"));
+                    let notes: Vec<_> = file.caveat.iter().cloned().chain(around).collect();
+                    return Ok(Source::Pdf(File { caveat: Some(notes.join("\n")), ..file }));
+                }
+                Ok(_) => return Ok(Source::Page(loaded)),
+                Err(error) => loaded.notes.push(format!("The PDF inside the page was not read. {}", error.message)),
+            }
+        }
+    }
+    let advice = if cx.spec.audience == gate::Audience::Bridge { "Open it in a tab" } else { "Use read_pdf" };
+    let named = urls.iter().map(|url| protocol::text::clip(url, 2_000));
+    loaded.notes.extend(named.map(|url| format!("The page shows a PDF inside itself: {url} {advice} to read it.")));
+    Ok(Source::Page(loaded))
+}
+
+fn as_text(file: File) -> Option<Loaded> {
+    let mut builder = Builder::default();
+    builder.open("pre", Vec::new());
+    builder.text(&extract::decode(&file.bytes, &file.mime)?);
+    builder.close();
+    Some(Loaded { page: builder.finish(&file.url), url: file.url, notes: file.caveat.into_iter().collect() })
 }
 
 pub(crate) async fn present(cx: &Cx, Loaded { page, url, mut notes }: Loaded, request: Request) -> Result<Output> {

@@ -1,8 +1,8 @@
 //! Reading a range of a PDF's pages.
 
 use gate::{Cx, Fetch, Output};
-use protocol::{Error, Result, bail, error, text::prefix};
-use runtime::ports::{OpenPdf, PdfFault};
+use protocol::{Code, Error, Result, bail, error, page::news::ListPdfs, text::prefix};
+use runtime::ports::{Frame, OpenPdf, PdfFault};
 use serde_json::json;
 
 use super::join;
@@ -22,19 +22,31 @@ pub struct Range {
 }
 
 pub async fn at_url(cx: &Cx, url: &str) -> Result<File> {
-    files::fetch(cx, Fetch::get(url).limit(MAX_BYTES)).await
+    let top = cx.top_frame().await.ok();
+    match top {
+        Some(top) if url.starts_with("blob:") => files::made_by_page(cx, &top, url, MAX_BYTES).await,
+        Some(top) if cx.shown_file(url).await?.is_some() => files::shown(cx, &top, url, MAX_BYTES).await,
+        _ => files::fetch(cx, Fetch::get(url).limit(MAX_BYTES)).await,
+    }
 }
 
+/// The PDF that the tab shows, as its page or inside it.
 pub async fn of_tab(cx: &Cx) -> Result<File> {
-    let frame = cx.top_frame().await?;
-    if !frame.url.starts_with("http") {
-        bail!(
-            UrlRejected,
-            "Only a PDF at an http or https address can be read from its tab. Ask the user to attach it."
-        );
+    let top = cx.top_frame().await?;
+    let inside = embedded(cx, &top).await?;
+    shown(cx, &top, inside.first().unwrap_or(&top.url)).await
+}
+
+pub(super) async fn shown(cx: &Cx, top: &Frame, url: &str) -> Result<File> {
+    files::shown(cx, top, url, MAX_BYTES).await
+}
+
+/// The addresses of the PDFs inside a page.
+pub(super) async fn embedded(cx: &Cx, top: &Frame) -> Result<Vec<String>> {
+    match cx.page(top, &ListPdfs {}).await {
+        Err(error) if error.code == Code::RestrictedPage => Ok(Vec::new()),
+        listed => listed,
     }
-    cx.allow_read(&frame).await?;
-    files::fetch(cx, Fetch::get(&frame.url).with_cookies().fixed().limit(MAX_BYTES)).await
 }
 
 pub async fn read(cx: &Cx, file: &File, range: Range) -> Result<Output> {
