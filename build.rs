@@ -13,6 +13,9 @@ use serde::Deserialize;
 
 type Result<T> = std::result::Result<T, String>;
 
+/// The Chrome Web Store refuses whatever helps to download from YouTube.
+const NOT_IN_STORES: &[&str] = &["freeskillz"];
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct AdapterFile {
@@ -52,7 +55,11 @@ fn build() -> Result<()> {
         check_examples(adapter, &adapters).map_err(|fault| format!("adapters/{}.toml: {fault}", adapter.name))?;
     }
     write("adapters.rs", &adapters_source(&adapters))?;
-    write("skills.rs", &format!("&{:?}", read_all("skills", "md", parse_skill)?))
+    let mut skills = read_all("skills", "md", parse_skill)?;
+    if env::var_os("CARGO_FEATURE_STORE").is_some() {
+        skills.retain(|(name, ..)| !NOT_IN_STORES.contains(&name.as_str()));
+    }
+    write("skills.rs", &format!("&{skills:?}"))
 }
 
 /// Parses each `folder/NAME.extension`, in the order of their names.

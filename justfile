@@ -25,11 +25,15 @@ assemble:
 
 # Build, then open Chrome or Firefox with the extension and a profile that is kept.
 run browser="chrome": (browser browser) build
-    dist/bin/tabwright serve --launch "$1" --profile "$TABWRIGHT_CACHE/profile-$1"
+    dist/bin/tabwright serve --launch "$1" --no-driver --profile "$TABWRIGHT_CACHE/profile-$1"
 
 # Build, then write the store packages and the archive of the binary into dist/.
 dist: build
     @{{ xtask }} package
+
+# Build, then write the packages for the browsers' stores, and the source archive, into dist/store/.
+store: build
+    @{{ xtask }} store
 
 # Every check. It tests the extensions as they ship, and the binary with its debug assertions.
 test: test-first (quick "cli") test-second
@@ -69,9 +73,10 @@ test-browser *args="tests/*.test.js": node-modules miniwob-pages (browser "chrom
     node --test --test-concurrency=1 --test-reporter=spec $@
 
 # The tests that take minutes by their nature, and the browser suite with its repeats.
-test-slow: dist schemathesis (test-browser "--test-concurrency=3" "tests/slow/*.test.js")
+test-slow: dist store first-release schemathesis (test-browser "--test-concurrency=3" "tests/slow/*.test.js")
     REPEATS=1 node --test --test-concurrency=2 --test-reporter=spec tests/lanes/*.js
     npx --yes web-ext@10.9.0 lint --source-dir dist/firefox
+    npx --yes web-ext@10.9.0 lint --source-dir dist/store/firefox
 
 # The extension against real llama.cpp and Ollama servers, with a very small model. It installs all three.
 test-model: build && (test-browser "tests/model/*.test.js")
@@ -112,6 +117,11 @@ sample-stores: build node-modules (browser "chrome")
 tool-docs: (build "cli")
     dist/bin/tabwright tool-reference > docs/tools.md
 
+# Build version 0.1.0 into the tool cache, for the test of upgrades. It needs the repository's history.
+first-release:
+    @old="$TABWRIGHT_CACHE/first-release"; [ -x "$old/dist/bin/tabwright" ] || { mkdir -p "$old" && \
+      git archive 1ee9d87 | tar -x -C "$old" && cd "$old" && CARGO_TARGET_DIR=target {{ xtask }} quick && rm -rf target; }
+
 [private]
 pdftotext:
     @scripts/system-package.sh poppler-utils pdftotext
@@ -128,8 +138,11 @@ node-modules:
 [private]
 browser name:
     @case "$1" in \
-      chrome) scripts/system-package.sh chromium chromium chromium-browser google-chrome "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" ;; \
-      firefox) scripts/system-package.sh firefox-esr firefox firefox-esr /Applications/Firefox.app/Contents/MacOS/firefox ;; \
+      chrome) scripts/system-package.sh chromium chromium chromium-browser google-chrome "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" \
+        "/c/Program Files/Google/Chrome/Application/chrome.exe" ~/AppData/Local/Google/Chrome/Application/chrome.exe \
+        "/c/Program Files (x86)/Microsoft/Edge/Application/msedge.exe" ;; \
+      firefox) scripts/system-package.sh firefox-esr firefox firefox-esr /Applications/Firefox.app/Contents/MacOS/firefox \
+        "/c/Program Files/Mozilla Firefox/firefox.exe" ;; \
       *) echo "The browser is chrome or firefox, not $1." >&2; exit 2 ;; \
     esac
 

@@ -5,7 +5,10 @@ use std::{fs, path::Path};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::{files, parts::Part};
+use crate::{
+    files,
+    parts::{Edition, Part},
+};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -17,7 +20,7 @@ pub fn all() -> Result<()> {
     extension("firefox", "extension-firefox", manifest("extension-firefox/manifest.json")?)?;
     let bin = Path::new("dist/bin");
     files::empty_dir(bin)?;
-    copy_stage(Part::Cli, bin)
+    copy_stage(Part::Cli, Edition::Full, bin)
 }
 
 fn manifest(path: &str) -> Result<Value> {
@@ -37,7 +40,7 @@ fn extension(name: &str, source: &str, mut manifest: Value) -> Result<()> {
     let out = Path::new("dist").join(name);
     files::empty_dir(&out)?;
     for part in Part::all().into_iter().filter(|part| *part != Part::Cli) {
-        copy_stage(part, &out)?;
+        copy_stage(part, Edition::Full, &out)?;
         // The content module's loader is already inside its two scripts.
         if part != Part::Content {
             files::copy_dir(&part.source().join("static"), &out)?;
@@ -50,8 +53,8 @@ fn extension(name: &str, source: &str, mut manifest: Value) -> Result<()> {
     files::write(out.join("manifest.json"), format!("{manifest:#}\n"))
 }
 
-fn copy_stage(part: Part, out: &Path) -> Result<()> {
-    files::copy_dir(&part.stage(), out)?;
+pub fn copy_stage(part: Part, edition: Edition, out: &Path) -> Result<()> {
+    files::copy_dir(&part.stage(edition), out)?;
     fs::remove_file(out.join(".stamp")).ok();
     Ok(())
 }

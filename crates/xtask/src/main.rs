@@ -8,12 +8,13 @@ mod linked;
 mod notices;
 mod package;
 mod parts;
+mod store;
 mod wasm;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use parts::{Part, Speed};
+use parts::{Edition, Part, Speed};
 
 fn main() -> Result<()> {
     std::env::set_current_dir(root()?)?;
@@ -23,8 +24,10 @@ fn main() -> Result<()> {
         Some(("quick", names)) => build(names, Speed::Quick),
         Some(("assemble", [])) => assemble::all(),
         Some(("package", [])) => package::all(),
+        Some(("store", [])) => store::all(Speed::Optimised),
+        Some(("store", [speed])) if speed == "quick" => store::all(Speed::Quick),
         Some(("layers", [])) => layers::check(),
-        _ => bail!("usage: xtask build [PART]... | quick [PART]... | assemble | package | layers"),
+        _ => bail!("usage: xtask build [PART]... | quick [PART]... | assemble | package | store [quick] | layers"),
     }
 }
 
@@ -41,6 +44,6 @@ fn build(names: &[String], speed: Speed) -> Result<()> {
     } else {
         names.iter().map(|name| Part::named(name)).collect::<Result<_>>()?
     };
-    parts::build(&parts, speed)?;
+    parts::build(&parts, speed, Edition::Full)?;
     assemble::all()
 }

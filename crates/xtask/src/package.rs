@@ -13,12 +13,11 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{assemble::VERSION, files, notices, wasm};
 
-const EXTENSIONS: [(&str, &str); 3] = [("chrome", "zip"), ("chrome-readonly", "zip"), ("firefox", "xpi")];
+pub const EXTENSIONS: [(&str, &str); 3] = [("chrome", "zip"), ("chrome-readonly", "zip"), ("firefox", "xpi")];
 const MAX_EXTENSION_BYTES: usize = 15_000_000;
 
 pub fn all() -> Result<()> {
-    let modules = ["tabwright-content", "tabwright-background", "tabwright-panel", "tabwright-pdf"];
-    let in_extension = notices::text(&modules, wasm::TARGET)?;
+    let in_extension = extension_notices()?;
     files::write(Path::new("dist/bin").join(notices::FILE), notices::text(&["tabwright"], "host-tuple")?)?;
     for (name, suffix) in EXTENSIONS {
         files::write(Path::new("dist").join(name).join(notices::FILE), &in_extension)?;
@@ -30,7 +29,11 @@ pub fn all() -> Result<()> {
     save(&format!("{name}.tar.gz"), &archive(&name)?)
 }
 
-fn save(name: &str, bytes: &[u8]) -> Result<()> {
+pub fn extension_notices() -> Result<String> {
+    notices::text(&["tabwright-content", "tabwright-background", "tabwright-panel", "tabwright-pdf"], wasm::TARGET)
+}
+
+pub fn save(name: &str, bytes: &[u8]) -> Result<()> {
     println!("dist/{name}: {} bytes", bytes.len());
     files::write(Path::new("dist").join(name), bytes)
 }
@@ -39,12 +42,14 @@ fn portable(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 
-fn zip(root: &Path) -> Result<Vec<u8>> {
-    let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default()).unix_permissions(0o644);
+pub fn zip(root: &Path) -> Result<Vec<u8>> {
+    let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for file in files::list(root)? {
-        zip.start_file(portable(&file), options)?;
-        zip.write_all(&files::read(root.join(file))?)?;
+        let bytes = files::read(root.join(&file))?;
+        let mode = if bytes.starts_with(b"#!/") { 0o755 } else { 0o644 };
+        zip.start_file(portable(&file), options.unix_permissions(mode))?;
+        zip.write_all(&bytes)?;
     }
     Ok(zip.finish()?.into_inner())
 }

@@ -23,6 +23,13 @@ pub enum Speed {
 }
 
 #[derive(Clone, Copy, PartialEq)]
+pub enum Edition {
+    Full,
+    /// With the cargo feature `store`, which leaves out what the browsers' stores refuse.
+    Store,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Part {
     Content,
     Background,
@@ -55,8 +62,8 @@ impl Part {
         Path::new("crates").join(self.name())
     }
 
-    pub fn stage(self) -> PathBuf {
-        files::target_dir().join("stage").join(self.name())
+    pub fn stage(self, edition: Edition) -> PathBuf {
+        files::target_dir().join(if edition == Edition::Store { "stage-store" } else { "stage" }).join(self.name())
     }
 
     /// Where the compiler leaves it.
@@ -78,22 +85,22 @@ impl Part {
     }
 
     /// Turns what the compiler made into the part's files.
-    fn finish(self, speed: Speed) -> Result<()> {
-        let compiled = self.compiled(speed);
+    fn finish(self, speed: Speed, edition: Edition) -> Result<()> {
+        let (compiled, stage) = (self.compiled(speed), self.stage(edition));
         // The steps after the compiler take longer than an incremental compilation, so skip them when they would
         // give the same files.
-        let stamp = self.stage().join(".stamp");
+        let stamp = stage.join(".stamp");
         let inputs = self.fingerprint(&compiled)?;
         if fs::read(&stamp).is_ok_and(|earlier| earlier == inputs) {
             return Ok(());
         }
-        files::empty_dir(&self.stage())?;
+        files::empty_dir(&stage)?;
         match self {
-            Self::Cli => drop(fs::copy(&compiled, self.stage().join(format!("tabwright{EXE_SUFFIX}")))?),
-            Self::Content => content::build(&compiled, &self.stage(), speed)?,
-            Self::Panel => wasm::bind(&compiled, self.name(), Glue::Module, &self.stage(), speed)?,
-            Self::Pdf => wasm::bind(&compiled, self.name(), Glue::Factory, &self.stage(), speed)?,
-            Self::Background => wasm::bind(&compiled, self.name(), Glue::Script, &self.stage(), speed)?,
+            Self::Cli => drop(fs::copy(&compiled, stage.join(format!("tabwright{EXE_SUFFIX}")))?),
+            Self::Content => content::build(&compiled, &stage, speed)?,
+            Self::Panel => wasm::bind(&compiled, self.name(), Glue::Module, &stage, speed)?,
+            Self::Pdf => wasm::bind(&compiled, self.name(), Glue::Factory, &stage, speed)?,
+            Self::Background => wasm::bind(&compiled, self.name(), Glue::Script, &stage, speed)?,
         }
         files::write(stamp, inputs)
     }
@@ -109,16 +116,16 @@ impl Part {
 /// These share their dependencies.
 const LARGE_MODULES: [Part; 3] = [Part::Background, Part::Panel, Part::Pdf];
 
-pub fn build(parts: &[Part], speed: Speed) -> Result<()> {
+pub fn build(parts: &[Part], speed: Speed, edition: Edition) -> Result<()> {
     for group in [&[Part::Content][..], &LARGE_MODULES, &[Part::Cli]] {
         let wanted: Vec<Part> = group.iter().copied().filter(|part| parts.contains(part)).collect();
         match wanted[..] {
             [] => {}
             [Part::Cli] => compile_binary(speed)?,
-            _ => compile_wasm(group, &wanted, speed)?,
+            _ => compile_wasm(group, &wanted, speed, edition)?,
         }
         for part in wanted {
-            part.finish(speed)?;
+            part.finish(speed, edition)?;
         }
     }
     Ok(())
@@ -126,9 +133,12 @@ pub fn build(parts: &[Part], speed: Speed) -> Result<()> {
 
 /// Cargo gives a dependency the features that all the named packages ask for. So the whole `group` is always named,
 /// which keeps one compiled copy of each dependency, and the modules that are `wanted` are picked as targets.
-fn compile_wasm(group: &[Part], wanted: &[Part], speed: Speed) -> Result<()> {
+fn compile_wasm(group: &[Part], wanted: &[Part], speed: Speed, edition: Edition) -> Result<()> {
     let mut cargo = cargo(group.iter().map(|part| format!("tabwright-{}", part.name())));
     for part in wanted {
+        if edition == Edition::Store {
+            cargo.args(["--features", &format!("tabwright-{}/store", part.name())]);
+        }
         match part {
             Part::Background | Part::Panel => cargo.args(["--bin", part.name()]),
             _ => cargo.arg("--lib"),

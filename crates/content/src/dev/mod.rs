@@ -72,6 +72,10 @@ pub async fn highlight(Highlight { target, label, color, ms, scroll }: Highlight
 /// A script element runs in the page's world, so the code never holds this module's rights. Firefox exempts one from
 /// the page's content security policy if an extension gave it its `src`.
 pub async fn run_script(RunScript { source }: RunScript) -> Result<Option<String>> {
+    // The stores allow code from elsewhere only through Chrome's debugger. The compiler drops all that follows.
+    if cfg!(feature = "store") {
+        bail!(Unsupported, "This package from a store cannot run script here. Use Chrome, or the full package.");
+    }
     let (mut answer, mut loaded) = (None, None);
     let script = add("script", |script| {
         let first_of = |events: &[&str]| {
