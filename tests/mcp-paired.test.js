@@ -138,6 +138,61 @@ inBrowsers((t) => {
     assert.deepEqual(t.site.received('/never'), []);
   });
 
+  test('a question outlasts its call, which is taken up and acts once', async (test) => {
+    await t.ext.answerWith(null);
+    test.after(() => t.ext.answerWith({ kind: 'once' }));
+    const hasty = await home.mcp(['--patience', '1'], 'hasty');
+    const url = t.site.page('Later', { path: '/later', host: 'later.localhost' });
+    const attempt = () => hasty.call('browser_new_tab', { url }).catch((error) => error.message);
+    await until(async () => /^PENDING: .*access to later.localhost/.test(await attempt()), 'the question');
+    const [{ id }, ...others] = await t.ext.send('prompts.list');
+    await t.ext.send('prompts.answer', { id, answer: { kind: 'once' } });
+    await until(async () => /Later/.test(await attempt()), 'the result');
+    assert.deepEqual([others, t.site.received('/later').length], [[], 1]);
+    await hasty.close();
+  });
+
+  test('with localhost allowed for good, a new session is asked nothing, and close takes its tabs', async (test) => {
+    const permission = { kind: 'localhost_for_clients' };
+    await t.ext.send('permissions.add', { permission });
+    test.after(() => t.ext.send('permissions.revoke', { permission }));
+    await t.ext.takePrompts();
+    const { out, err } = await home.run(['open', t.site.page(COUNTER, { host: 'app.localhost' }), '--session', 'mine']);
+    assert.match(out, /Count 0/, err);
+    assert.deepEqual(await t.ext.takePrompts(), []);
+    assert.equal((await home.run(['close', '--session', 'mine'])).status, 0);
+    await assert.rejects(t.ext.api('tabs.get', tabOf(out)));
+  });
+
+  test('the console and the requests of a page are read without script', async () => {
+    t.site.route('/api/broken', (_, response) => response.writeHead(500, { 'content-type': 'text/plain' }).end('No stock'));
+    const html = `<button onclick="console.log('Asking'); fetch('/api/broken').then((reply) => reply.text()).then(() => missing())">Ask</button>`;
+    const view = await client.call('browser_new_tab', { url: t.site.page(html) });
+    await client.call('browser_network');
+    await client.call('browser_click', { ref: refOf(view, 'Ask') });
+    await until(async () => /missing is not defined/.test(await client.call('browser_console')), 'the error');
+    assert.match(await client.call('browser_console'), /Asking/);
+    assert.doesNotMatch(await client.call('browser_console', { errors_only: true }), /Asking/);
+    assert.match(await client.call('browser_network', { url: '/api/', details: true }), /GET .*\/api\/broken → 500[^]*No stock/);
+  });
+
+  test('a tab becomes a dark phone, stays one after a restart of the worker, and goes back', async () => {
+    const says = `out.textContent = [screen.width, devicePixelRatio, matchMedia('(prefers-color-scheme: dark)').matches, matchMedia('(pointer: coarse)').matches].join(' ')`;
+    const html = `<meta name="viewport" content="width=device-width"><button style="margin: 200px" onclick="${says}">Say</button><p id="out">`;
+    const ref = refOf(await client.call('browser_new_tab', { url: t.site.page(html, { path: '/phone' }) }), 'Say');
+    const emulate = (args) => client.call('browser_emulate', args);
+    if (t.name === 'firefox') return assert.rejects(emulate({ device: 'phone' }), /UNSUPPORTED/);
+    await emulate({ color_scheme: 'dark' });
+    assert.match(await emulate({ device: 'tablet', width: 600 }), /viewport is 600×1180/);
+    await t.ext.killWorker();
+    await until(() => status().then(({ state }) => state.kind === 'connected', () => false));
+    assert.match(await client.call('browser_click', { ref }), /600 2 true true/);
+    const again = refOf(await client.call('browser_navigate', { url: 'reload' }).then(() => client.call('browser_snapshot')), 'Say');
+    assert.match(t.site.received('/phone').at(-1).headers['user-agent'], /Android.*Mobile/);
+    assert.match(await emulate({ device: 'off' }), /Emulating nothing/);
+    assert.match(await client.call('browser_click', { ref: again }), / 1 false false/);
+  });
+
   test('the other tools reach the page', async () => {
     const html = `<button onmouseover="out.textContent = 'Hovered'">Tip</button>
       <input aria-label="Word" onkeydown="if (event.key === 'Escape') out.textContent = 'Escaped'">

@@ -10,7 +10,7 @@ const ROOT = path.join(import.meta.dirname, '..');
 const SAMPLES = path.join(import.meta.dirname, 'stored');
 const VERSIONS = fs.readdirSync(SAMPLES).filter((name) => /^\d/.test(name));
 /** These end with the browser. */
-const PASSING = ['batches-going', 'client', 'download_origins', 'field-secrets', 'lesson', 'refs', 'research_live', 'seats', 'tab-owners', 'trails'];
+const PASSING = ['batches-going', 'client', 'download_origins', 'emulation', 'field-secrets', 'lesson', 'refs', 'research_live', 'seats', 'tab-owners', 'trails'];
 
 const read = (version, name) => fs.readFileSync(path.join(SAMPLES, version, name), 'utf8');
 

@@ -158,6 +158,8 @@ export class Home {
     await Promise.all(this.#clients.map((client) => client.close()));
     this.#children.forEach((child) => child.kill());
     await Promise.all(this.#children.map((child) => child.ended));
+    const sessions = fs.existsSync(this.file('sessions')) ? fs.readdirSync(this.file('sessions')) : [];
+    for (const name of sessions.filter((name) => fs.existsSync(this.file(`sessions/${name}/launch.json`)))) await this.run(['close', '--session', name]);
     const pid = this.bridge?.pid;
     if (pid && this.#children.every((child) => child.pid !== pid) && isRunning(pid)) {
       process.kill(pid);

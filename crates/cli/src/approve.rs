@@ -33,6 +33,19 @@ impl FromStr for Rule {
     }
 }
 
+impl Rule {
+    /// As `--approve` takes it, with the host of `url` spelled out for `site`.
+    pub fn written(&self, url: Option<&str>) -> String {
+        match self {
+            Self::Ask => "ask".into(),
+            Self::None => "none".into(),
+            Self::Site => url.and_then(host_of).map_or("site".into(), |host| format!("site={host}")),
+            Self::Host(host) => format!("site={host}"),
+            Self::All => "all".into(),
+        }
+    }
+}
+
 /// The host in a URL, a `host:port` or a bare host.
 fn host_of(text: &str) -> Option<String> {
     let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("http://{text}")) }.ok()?;

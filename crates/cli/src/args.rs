@@ -1,23 +1,24 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, Parser, Subcommand, ValueEnum, builder::TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, builder::TypedValueParser};
 use protocol::{Browser, Mode, Tier};
 use serde::de::DeserializeOwned;
 
-use crate::approve::Rule;
+use crate::{approve::Rule, setup::Client, verbs};
 
 const ENVIRONMENT: &str = "\
 Environment:
   TABWRIGHT_HOME     Where all data is kept
   TABWRIGHT_TOKEN    The pairing token, in place of the stored one
   TABWRIGHT_PORT     The bridge's port, or a range to pick from [default: 9223-9227]
+  TABWRIGHT_SESSION  The verbs' session, in place of --session
   TABWRIGHT_API_KEY  The model's key, for `run`
 
 Exit status: 0 done, 1 failed, 2 usage.";
 
-/// Lets MCP clients and scripts use your browser, through the Tabwright extension.
+/// Lets coding agents and scripts use your browser, through the Tabwright extension. `tabwright skill` teaches the verbs.
 #[derive(Parser)]
 #[command(name = "tabwright", version, after_help = ENVIRONMENT)]
 pub struct Cli {
@@ -25,8 +26,17 @@ pub struct Cli {
     pub command: Command,
 }
 
+/// The commands below, and the verbs.
+pub fn command() -> clap::Command {
+    Cli::command().subcommands(verbs::all().iter().map(|verb| verb.command().display_order(1_000)))
+}
+
 #[derive(Subcommand)]
 pub enum Command {
+    /// Print SKILL.md, which is all that a coding agent needs to know
+    Skill,
+    /// Add Tabwright to the MCP servers of the coding agents on this computer
+    Setup(SetupArgs),
     /// Serve MCP on stdio
     Mcp(McpArgs),
     /// Give a task to the extension's agent, and print its answer
@@ -49,6 +59,8 @@ pub enum Command {
     Doctor(Paired),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// End a session of verbs: close the browser that it launched, or else its tabs
+    Close(CloseArgs),
     /// Print the tool reference as Markdown
     #[command(hide = true)]
     ToolReference,
@@ -59,6 +71,37 @@ pub struct Paired {
     /// Use this one of several paired browsers
     #[arg(long, value_name = "NAME")]
     pub paired: Option<String>,
+}
+
+pub const DEFAULT_SESSION: &str = "default";
+
+#[derive(Args)]
+pub struct SessionName {
+    /// Keep tabs, refs, grants and a launched browser apart under this name
+    #[arg(long, value_name = "NAME", env = "TABWRIGHT_SESSION", default_value = DEFAULT_SESSION, value_parser = session_name)]
+    pub session: String,
+}
+
+/// It names a folder, on systems that ignore case too.
+fn session_name(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    if !is_plain || !(1..=40).contains(&text.len()) {
+        return Err("give 1 to 40 letters, digits, - and _");
+    }
+    Ok(text.to_ascii_lowercase())
+}
+
+#[derive(Args)]
+pub struct Patience {
+    /// Answer PENDING after this long, while the call goes on; 0 waits for ever
+    #[arg(long, value_name = "SECONDS", default_value_t = 50)]
+    patience: u32,
+}
+
+impl Patience {
+    pub fn duration(&self) -> Option<Duration> {
+        (self.patience > 0).then(|| Duration::from_secs(self.patience.into()))
+    }
 }
 
 #[derive(Args, Clone)]
@@ -82,11 +125,33 @@ pub struct BrowserArgs {
     /// The unpacked extension [default: ../chrome or ../firefox, from this program's folder]
     #[arg(long, value_name = "DIR", requires = "launch")]
     pub extension: Option<PathBuf>,
+    /// Attach no driver where the browser can load the extension without one. Some sites refuse a driven browser.
+    #[arg(long, requires = "launch")]
+    pub no_driver: bool,
     /// Who answers prompts: ask, none, site, site=HOST or all; may be repeated [default: ask, or none if headless]
     #[arg(long, value_name = "RULE", requires = "launch")]
     pub approve: Vec<Rule>,
     #[command(flatten)]
     pub choice: Paired,
+}
+
+impl BrowserArgs {
+    /// The flags that give another process the same launch. `url` is what `--approve site` refers to.
+    pub fn flags(&self, url: Option<&str>) -> Vec<String> {
+        let product = self.launch.and_then(|product| product.to_possible_value());
+        let mut flags = Vec::from_iter(product.map(|product| format!("--launch={}", product.get_name())));
+        for (flag, is_set) in [("--headless", self.headless), ("--no-driver", self.no_driver)] {
+            flags.extend(is_set.then(|| flag.to_owned()));
+        }
+        for (flag, path) in
+            [("profile", &self.profile), ("browser-path", &self.browser_path), ("extension", &self.extension)]
+        {
+            flags.extend(path.iter().map(|path| format!("--{flag}={}", path.display())));
+        }
+        flags.extend(self.browser_arg.iter().map(|argument| format!("--browser-arg={argument}")));
+        flags.extend(self.approve.iter().map(|rule| format!("--approve={}", rule.written(url))));
+        flags
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -119,7 +184,30 @@ pub enum ToolSet {
 }
 
 #[derive(Args)]
+pub struct SetupArgs {
+    /// The clients to set up [default: those that are found]
+    #[arg(value_name = "CLIENT")]
+    pub clients: Vec<Client>,
+    /// Only show what would be added
+    #[arg(long, conflicts_with = "yes")]
+    pub print: bool,
+    /// Add it without asking
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct CloseArgs {
+    #[command(flatten)]
+    pub name: SessionName,
+    #[command(flatten)]
+    pub choice: Paired,
+}
+
+#[derive(Args)]
 pub struct McpArgs {
+    #[command(flatten)]
+    pub patience: Patience,
     #[command(flatten)]
     pub offer: Offer,
     #[command(flatten)]
@@ -163,6 +251,8 @@ pub struct CallArgs {
     #[arg(value_name = "JSON", default_value = "{}")]
     pub arguments: String,
     #[command(flatten)]
+    pub name: SessionName,
+    #[command(flatten)]
     pub offer: Offer,
     #[command(flatten)]
     pub choice: Paired,
@@ -176,6 +266,9 @@ pub struct ServeArgs {
     /// Exit once no client is left. This is how clients start the bridge.
     #[arg(long, hide = true)]
     pub on_demand: bool,
+    /// Be the bridge of this session alone. This is how `open --launch` starts its browser.
+    #[arg(long, hide = true, requires = "launch", value_parser = session_name)]
+    pub for_session: Option<String>,
     #[command(flatten)]
     pub browser: BrowserArgs,
 }
@@ -226,8 +319,6 @@ fn named<T: DeserializeOwned + Clone + Send + Sync + 'static>(
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     fn parses(line: &str) -> bool {

@@ -16,7 +16,11 @@ use protocol::{
 use crate::os;
 
 #[derive(Clone)]
-pub struct Home(PathBuf);
+pub struct Home {
+    data: PathBuf,
+    /// Where a running bridge keeps its address, locks and log: in `data`, unless it serves one session.
+    bridge: PathBuf,
+}
 
 impl Home {
     pub fn open() -> Result<Self> {
@@ -28,19 +32,39 @@ impl Home {
     }
 
     pub fn at(path: &Path) -> Result<Self> {
-        os::create_private_dir(path).and_then(|()| std::path::absolute(path)).map(Self).map_err(failed("create", path))
+        let data =
+            os::create_private_dir(path).and_then(|()| std::path::absolute(path)).map_err(failed("create", path))?;
+        Ok(Self { bridge: data.clone(), data })
+    }
+
+    /// The same data, with the bridge of a session that has launched its own browser.
+    pub fn of_session(&self, session: &str) -> Self {
+        Self { data: self.data.clone(), bridge: self.data.join("sessions").join(session) }
+    }
+
+    pub fn is_of_session(&self) -> bool {
+        self.bridge != self.data
+    }
+
+    /// The flags with which a session's browser was launched. It is there from `open --launch` until `close`.
+    pub fn launch_file(&self) -> PathBuf {
+        self.bridge.join("launch.json")
+    }
+
+    pub fn forget_session(&self) -> Result<()> {
+        fs::remove_file(self.launch_file()).map_err(failed("remove", &self.launch_file()))
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.data
     }
 
     pub fn token_file(&self) -> PathBuf {
-        self.0.join("token")
+        self.data.join("token")
     }
 
     pub fn log_file(&self) -> PathBuf {
-        self.0.join("bridge.log")
+        self.bridge.join("bridge.log")
     }
 
     /// The pairing token, which is made on first use.
@@ -53,7 +77,9 @@ impl Home {
         let path = self.token_file();
         if !path.exists() {
             // Of several first uses at once, one wins and all read its token.
-            match staged(&self.0, new_token().reveal().as_bytes()).and_then(|file| Ok(file.persist_noclobber(&path)?)) {
+            match staged(&self.data, new_token().reveal().as_bytes())
+                .and_then(|file| Ok(file.persist_noclobber(&path)?))
+            {
                 Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
                     return Err(failed("write", &path)(error));
                 }
@@ -72,37 +98,38 @@ impl Home {
 
     /// Whether a browser has been paired, or offered the code, so that it is worth waiting for one to wake.
     pub fn is_paired(&self) -> bool {
-        self.0.join("paired").exists()
+        self.data.join("paired").exists()
     }
 
     pub fn mark_paired(&self) {
         // Without the mark, a sleeping browser is only waited for less patiently.
-        let _ = File::create(self.0.join("paired"));
+        let _ = File::create(self.data.join("paired"));
     }
 
     /// Held by the shared bridge for as long as it runs. `None` means that another process holds it.
     pub fn lock_bridge(&self) -> Result<Option<File>> {
-        try_lock(&self.0.join("bridge.lock"))
+        try_lock(&self.bridge.join("bridge.lock"))
     }
 
     /// Held while `serve` waits for an on-demand bridge to leave, so that no client starts another in the gap.
     pub fn lock_takeover(&self) -> Result<Option<File>> {
-        try_lock(&self.0.join("takeover.lock"))
+        try_lock(&self.bridge.join("takeover.lock"))
     }
 
     /// Where the shared bridge last listened. It may have gone since.
     pub fn bridge_port(&self) -> Option<u16> {
-        let address: serde_json::Value = serde_json::from_slice(&fs::read(self.0.join("bridge.json")).ok()?).ok()?;
+        let address: serde_json::Value =
+            serde_json::from_slice(&fs::read(self.bridge.join("bridge.json")).ok()?).ok()?;
         address["port"].as_u64()?.try_into().ok()
     }
 
     pub fn publish_bridge(&self, port: u16) -> Result<()> {
         let address = serde_json::json!({ "port": port, "pid": std::process::id() });
-        write_private(&self.0.join("bridge.json"), address.to_string().as_bytes())
+        write_private(&self.bridge.join("bridge.json"), address.to_string().as_bytes())
     }
 
     pub fn withdraw_bridge(&self) {
-        let _ = fs::remove_file(self.0.join("bridge.json"));
+        let _ = fs::remove_file(self.bridge.join("bridge.json"));
     }
 }
 

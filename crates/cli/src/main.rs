@@ -12,9 +12,11 @@ mod hub;
 mod launch;
 mod mcp;
 mod os;
+mod setup;
 mod store;
 mod surrogates;
 mod toolbox;
+mod verbs;
 mod webcodex;
 mod wire;
 
@@ -26,8 +28,9 @@ use std::{
 };
 
 use args::{Cli, Command};
-use clap::{CommandFactory, Parser};
+use clap::{ArgMatches, FromArgMatches};
 use protocol::{Error, error};
+use verbs::Verb;
 
 /// Why a command did not end with status 0.
 pub enum Exit {
@@ -43,17 +46,44 @@ impl From<Error> for Exit {
     }
 }
 
+enum Job {
+    Verb(Verb, ArgMatches),
+    Command(Box<Command>),
+}
+
+impl Job {
+    /// On a mistake or `--help`, this ends the process.
+    fn from_command_line() -> Self {
+        let words: Option<Vec<_>> = std::env::args_os().skip(1).map(|word| word.into_string().ok()).collect();
+        if let Some([name, words @ ..]) = words.as_deref()
+            && let Some(verb) = verbs::named(name)
+        {
+            let matches = verb.parse(words);
+            return Self::Verb(verb, matches);
+        }
+        let cli = Cli::from_arg_matches(&args::command().get_matches()).unwrap_or_else(|fault| fault.exit());
+        Self::Command(Box::new(cli.command))
+    }
+
+    async fn run(self) -> Result<(), Exit> {
+        match self {
+            Self::Verb(verb, matches) => verb.run(&matches).await,
+            Self::Command(command) => run(*command).await,
+        }
+    }
+}
+
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let job = Job::from_command_line();
     // All the work is waiting, and on one thread no message pays for a hand-over to another.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime starts");
-    let is_server = matches!(command, Command::Serve(_) | Command::Mcp(_));
+    let is_server = matches!(&job, Job::Command(command) if matches!(**command, Command::Serve(_) | Command::Mcp(_)));
     let outcome = runtime.block_on(async {
         os::survive_file_limit();
         tokio::select! {
             biased;
             () = os::interrupted() => if is_server { Ok(()) } else { Err(error!(Stopped, "Interrupted.").into()) },
-            outcome = run(command) => outcome,
+            outcome = job.run() => outcome,
         }
     });
     // This drops every task, and so closes a launched browser, without waiting for a read of stdin to end.
@@ -72,6 +102,9 @@ fn main() -> ExitCode {
 
 async fn run(command: Command) -> Result<(), Exit> {
     match command {
+        Command::Skill => print(verbs::SKILL.trim_end()),
+        Command::Setup(args) => setup::run(args).await,
+        Command::Close(args) => commands::session::close(args).await,
         Command::Mcp(args) => mcp::serve(args).await,
         Command::Run(args) => commands::run::run(args).await,
         Command::Call(args) => commands::call::run(args).await,
@@ -84,7 +117,7 @@ async fn run(command: Command) -> Result<(), Exit> {
         Command::Doctor(choice) => commands::doctor::run(choice).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "tabwright", &mut script);
+            clap_complete::generate(shell, &mut args::command(), "tabwright", &mut script);
             print(String::from_utf8_lossy(&script).trim_end())
         }
         Command::ToolReference => print(commands::reference::markdown().trim_end()),

@@ -9,7 +9,7 @@ use protocol::{
 };
 use runtime::{
     Env,
-    ports::{ConsoleMessage, Frame, Listener, Observation, Picture, TabEvent, Watch, Watching, Window},
+    ports::{ConsoleMessage, Emulation, Frame, Listener, Observation, Picture, TabEvent, Watch, Watching, Window},
 };
 
 use crate::{Cx, DialogClearance, Route, ScriptClearance, pages::call_page, state::raw};
@@ -131,6 +131,12 @@ impl Cx {
     /// shows only those that are in reach.
     pub async fn watch_logs(&self, sink: Rc<dyn Fn(Observation)>) -> Result<Watch> {
         raw(&self.env).inspector.get()?.watch(self.tab()?, sink).await
+    }
+
+    /// As [`Inspector::emulate`](runtime::ports::Inspector::emulate), for the call's tab.
+    pub async fn emulate(&self, emulation: &Emulation) -> Result<Watch> {
+        self.allow_write(self.tab()?).await?;
+        raw(&self.env).inspector.get()?.emulate(self.tab()?, emulation).await
     }
 
     /// The messages that [`Cx::watch_logs`] has missed, where the browser does not report them as they come.

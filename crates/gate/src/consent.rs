@@ -14,7 +14,12 @@ impl Cx {
     pub(crate) async fn judge<T>(&self, decide: impl FnOnce(&Judge) -> T) -> Result<T> {
         let (standing, book) = (self.env.kept::<Standing>().await?, self.book().await?);
         let unattended = matches!(self.session.kind, Kind::Unattended { .. });
-        Ok(decide(&Judge { standing: &standing, ledger: &book.read(), unattended }))
+        Ok(decide(&Judge {
+            standing: &standing,
+            ledger: &book.read(),
+            unattended,
+            for_client: book.client().is_some(),
+        }))
     }
 
     /// Passes once `decide` allows, asking the user for what it lacks. A flow's question shows `data`.

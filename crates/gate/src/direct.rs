@@ -47,7 +47,7 @@ impl Direct<'_> {
         };
         url.check_navigation()?;
         let standing = self.env.kept::<Standing>().await?;
-        let judge = Judge { standing: &standing, ledger: &Ledger::default(), unattended: true };
+        let judge = Judge { standing: &standing, ledger: &Ledger::default(), unattended: true, for_client: false };
         if let Verdict::Refuse(refusal) = judge.unblocked(&url.place.site) {
             return Err(refusal);
         }

@@ -17,6 +17,8 @@ pub struct Judge<'a> {
     pub ledger: &'a Ledger,
     /// An unattended run holds only what was given for it. Of the standing decisions, only blocks apply.
     pub unattended: bool,
+    /// The session is a bridge client's, or works for one.
+    pub for_client: bool,
 }
 
 impl Judge<'_> {
@@ -49,7 +51,10 @@ impl Judge<'_> {
     }
 
     fn grant(&self, site: &Site, level: Level) -> Verdict {
-        let granted = self.given(|given| given.grants(site, level));
+        let is_clients_own = self.for_client && site.is_loopback();
+        let granted = self.given(|given| {
+            given.grants(site, level) || (is_clients_own && given.has(&Permission::LocalhostForClients))
+        });
         let wanted = Permission::Grant { site: site.to_string(), act: level == Level::Act };
         self.settle(site, Vec::from_iter((!granted).then_some(wanted)))
     }
@@ -136,7 +141,7 @@ mod tests {
         }
 
         fn judge(&self) -> Judge<'_> {
-            Judge { standing: &self.standing, ledger: &self.ledger, unattended: false }
+            Judge { standing: &self.standing, ledger: &self.ledger, unattended: false, for_client: false }
         }
 
         fn reaches(&self, host: &str, level: Level) -> bool {
@@ -191,6 +196,18 @@ mod tests {
         assert!(!state.flows("a.com") && state.judge().needs_card(&site, false));
         assert!(!state.reaches("mail.com", Level::Read));
         assert_ne!(state.judge().cookies(&site, Provenance::Composed, Mode::Ask), Verdict::Allow);
+    }
+
+    #[test]
+    fn localhost_for_clients_grants_clients_this_computer_alone() {
+        let mut state = State::default();
+        state.standing.add(Permission::LocalhostForClients).unwrap();
+        state.standing.add(Permission::Block { site: "admin.localhost".into() }).unwrap();
+        let client = Judge { for_client: true, ..state.judge() };
+        let acts_on = |host| client.reach(&place(host).site, Level::Act) == Verdict::Allow;
+        assert!(["localhost:3000", "a.shop.localhost", "127.0.0.1", "[::1]"].into_iter().all(acts_on));
+        assert!(!["localhost.a.com", "mylocalhost", "192.168.0.1", "admin.localhost"].into_iter().any(acts_on));
+        assert!(!state.reaches("localhost", Level::Read));
     }
 
     #[test]

@@ -23,6 +23,16 @@ impl Site {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// Whether the browser itself takes it for this computer, with no name server's say.
+    pub fn is_loopback(&self) -> bool {
+        match Host::parse(&self.0) {
+            Ok(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+            Ok(Host::Ipv4(address)) => address.is_loopback(),
+            Ok(Host::Ipv6(address)) => address.is_loopback(),
+            Err(_) => false,
+        }
+    }
 }
 
 impl fmt::Display for Site {

@@ -54,6 +54,6 @@ fn normalised(permission: Permission) -> Result<Permission> {
         Permission::Search { host: text } => Permission::Search { host: host(text)? },
         Permission::Waiver { site: text } => Permission::Waiver { site: site(text)? },
         Permission::Block { site: text } => Permission::Block { site: site(text)? },
-        Permission::SkipPrompts => Permission::SkipPrompts,
+        Permission::SkipPrompts | Permission::LocalhostForClients => permission,
     })
 }

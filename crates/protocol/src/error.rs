@@ -42,6 +42,8 @@ codes! {
     UrlRejected = "URL_REJECTED",
     /// The action may or may not have happened. It must not be repeated without a look.
     OutcomeUnknown = "OUTCOME_UNKNOWN",
+    /// The call goes on, and its client can take it up again.
+    Pending = "PENDING",
     Timeout = "TIMEOUT",
     NotConnected = "NOT_CONNECTED",
     InvalidArgument = "INVALID_ARGUMENT",

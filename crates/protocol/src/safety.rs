@@ -22,6 +22,8 @@ pub enum Permission {
     Block { site: String },
     /// `/dangerously-skip-permissions` is on.
     SkipPrompts,
+    /// The bridge's clients may read and act on the sites of this computer.
+    LocalhostForClients,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

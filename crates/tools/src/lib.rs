@@ -17,6 +17,7 @@ use runtime::Env;
 /// Starts this crate's listeners. It is called at each start of the worker.
 pub fn install(env: &Rc<Env>) {
     dev::install(env);
+    dev::emulation::install(env);
     gate::observer::add(env, sight::Recorder);
     gate::dispatch::set_run_time_tools(env, skills::start);
 }

@@ -10,7 +10,7 @@ use catalog::skills::Skill;
 use protocol::SessionId;
 
 use crate::{
-    dev::Watched,
+    dev::{Watched, emulation::Emulated},
     family::Document,
     files::Copies,
     sight::{Film, Storyboard},
@@ -35,6 +35,7 @@ pub(crate) struct PerSession {
     /// Those that its run has loaded.
     pub skills: RefCell<Vec<Rc<Skill>>>,
     pub dev_logs: Watched,
+    pub emulated: Emulated,
     pub gif: Storyboard,
     /// The latest, with their numbers, newest last.
     pub screenshots: RefCell<VecDeque<(u32, Rc<Vec<u8>>)>>,

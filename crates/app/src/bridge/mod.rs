@@ -60,7 +60,7 @@ pub(crate) struct Bridge {
 }
 
 pub(crate) fn tools() -> Vec<Declaration> {
-    vec![declare::<batch::Batch>(), declare::<task::Task>(), declare::<task::Route>()]
+    vec![declare::<batch::Batch>(), declare::<task::Task>(), declare::<task::Resume>(), declare::<task::Route>()]
 }
 
 pub(crate) fn install(router: &mut Router) {

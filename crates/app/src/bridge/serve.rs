@@ -83,10 +83,18 @@ impl Connection {
     /// A prompt waits in a panel that may well be closed, so the client is told of it too.
     async fn pass_prompts(&self) {
         let mut events = self.env.events.listen();
+        let mut askers = HashMap::new();
         while let Some(event) = events.next().await {
-            let Event::PromptOpened { prompt } = &event else { continue };
-            if let Some(client) = clients::asking(&self.env, &prompt.session) {
-                send(&*self.socket, &Report::Event { session: client.id.clone(), event: Box::new(event) });
+            let session = match &event {
+                Event::PromptOpened { prompt } => clients::asking(&self.env, &prompt.session).map(|client| {
+                    askers.insert(prompt.id.clone(), client.id.clone());
+                    client.id.clone()
+                }),
+                Event::PromptClosed { id } => askers.remove(id),
+                _ => None,
+            };
+            if let Some(session) = session {
+                send(&*self.socket, &Report::Event { session, event: Box::new(event) });
             }
         }
     }

@@ -1,4 +1,4 @@
-//! `browser_task`, a run of the agent with a client's rights and no more, and `browser_route`.
+//! `browser_task`, a run of the agent with a client's rights and no more, `browser_resume` and `browser_route`.
 
 use agent::{Chat, chat::Origin, models};
 use gate::{Cx, Effect, Opens, Output, Spec, Tool};
@@ -53,6 +53,25 @@ impl Tool for Task {
             code,
             format!("The task {what}. Look at the page before you try again. {}", result.answer).trim_end(),
         ))
+    }
+}
+
+/// The bridge holds the calls that have outlasted their client's patience, and answers this itself if it has one.
+#[derive(Deserialize, JsonSchema)]
+pub struct Resume {
+    /// Give it up
+    #[serde(default)]
+    #[expect(dead_code, reason = "the bridge reads it")]
+    stop: bool,
+}
+
+impl Tool for Resume {
+    const SPEC: Spec = Spec::new("browser_resume", Effect::Local, "Go on waiting for a call that is PENDING.")
+        .bridge()
+        .not_in_batches();
+
+    async fn run(self, _: &Cx) -> Result<Output> {
+        bail!(NotFound, "No call is pending. If one was, look at the page before you repeat it.")
     }
 }
 

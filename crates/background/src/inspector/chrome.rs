@@ -4,11 +4,11 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use async_trait::async_trait;
 use protocol::{Result, TabId, bail, error};
-use runtime::ports::{ConsoleMessage, Inspector, Listener, Observation, Watch};
+use runtime::ports::{ConsoleMessage, Emulation, Inspector, Listener, Observation, Watch};
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{chrome_network::Requests, items, level, text};
+use super::{chrome_emulation, chrome_network::Requests, items, level, text};
 use crate::debugger::{self, send};
 
 const OBJECT_GROUP: &str = "tabwright";
@@ -40,6 +40,10 @@ impl Inspector for Devtools {
         // Events arrive in order with answers, so any command will do.
         send(tab, "Runtime.releaseObjectGroup", json!({"objectGroup": OBJECT_GROUP})).await.ok();
         Vec::new()
+    }
+
+    async fn emulate(&self, tab: TabId, emulation: &Emulation) -> Result<Watch> {
+        chrome_emulation::start(tab, emulation).await
     }
 
     async fn evaluate(&self, tab: TabId, source: &str) -> Result<Option<String>> {

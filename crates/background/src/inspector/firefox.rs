@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use js_sys::Uint8Array;
 use protocol::{Result, TabId, bail};
 use runtime::ports::{
-    ConsoleMessage, Exchange, Inspector, Listener as PageListener, MAX_BODY_BYTES, Observation, Watch,
+    ConsoleMessage, Emulation, Exchange, Inspector, Listener as PageListener, MAX_BODY_BYTES, Observation, Watch,
 };
 use serde_json::{Value, json};
 use url::Url;
@@ -72,6 +72,10 @@ impl Inspector for WebRequests {
             document: document.clone(),
         };
         kept.into_iter().map(message).collect()
+    }
+
+    async fn emulate(&self, _: TabId, _: &Emulation) -> Result<Watch> {
+        bail!(Unsupported, "Firefox lets no extension emulate a screen. Use Chrome for it.")
     }
 
     async fn evaluate(&self, _: TabId, _: &str) -> Result<Option<String>> {

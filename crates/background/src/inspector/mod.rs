@@ -1,6 +1,7 @@
 //! The developer tools' port: the debugger in Chrome, and `webRequest` with a script in the page in Firefox.
 
 mod chrome;
+mod chrome_emulation;
 mod chrome_network;
 mod firefox;
 

@@ -5,13 +5,13 @@ mod shared;
 
 use std::sync::{Arc, OnceLock};
 
-use protocol::{Code, Command, Result, bridge::relay::Client, text::clip};
+use protocol::{Code, Command, Result, bridge::relay::Client, error, text::clip};
 pub use remote::Remote;
 use tokio::sync::Mutex;
 
 use crate::{
     Exit,
-    args::BrowserArgs,
+    args::{BrowserArgs, DEFAULT_SESSION},
     home::{self, Home, random_hex},
     hub::{self, EventSink, Kind, Member, Server},
     launch::{Launched, Plan},
@@ -24,6 +24,8 @@ pub enum Target {
     /// By name, if there are several.
     Paired(Option<String>),
     Launch(Plan),
+    /// The browser that `open --launch` started for the session.
+    Kept,
 }
 
 impl Target {
@@ -81,6 +83,27 @@ impl Connection {
         Self { session: session.into(), lasting: true, ..self }
     }
 
+    /// The lasting session of the verbs and of `call`: in the browser that it has launched, or else in a paired one.
+    pub fn of_session(name: &str, paired: Option<String>) -> Result<Self> {
+        let may_be_kept = paired.is_none();
+        let mut connection = Self::new(Target::Paired(paired))?;
+        let own = connection.home.of_session(name);
+        if may_be_kept && own.launch_file().exists() {
+            (connection.home, connection.target) = (own, Target::Kept);
+        }
+        if name == DEFAULT_SESSION {
+            connection.introduce("tabwright call");
+            return Ok(connection.lasting("command-line"));
+        }
+        connection.introduce(name);
+        Ok(connection.lasting(&format!("command-line-{name}")))
+    }
+
+    /// Ends the session along with this process, even if it was a lasting one.
+    pub fn passing(self) -> Self {
+        Self { lasting: false, ..self }
+    }
+
     pub fn with_events(self, events: EventSink) -> Self {
         Self { events, ..self }
     }
@@ -102,6 +125,10 @@ impl Connection {
     /// Connects ahead of the first command. A failure is left for that command to meet again and report.
     pub async fn prepare(&self) {
         let _ = self.live().await;
+    }
+
+    pub async fn connect_now(&self) -> Result<()> {
+        self.live().await.map(drop)
     }
 
     pub async fn disconnect(&self) {
@@ -172,6 +199,16 @@ impl Connection {
         match &self.target {
             Target::Paired(browser) => {
                 shared::join(&self.home, &self.client(), browser.as_deref(), &self.events).await.map(Live::Remote)
+            }
+            Target::Kept => {
+                let remote = Remote::dial(&self.home, &self.client(), None, &self.events).await?;
+                remote.map(Live::Remote).ok_or_else(|| {
+                    error!(
+                        NotConnected,
+                        "The browser that this session launched is not running. Start it again with `tabwright open \
+                         --launch`, or end the session with `tabwright close`."
+                    )
+                })
             }
             Target::Launch(plan) => {
                 let listener = hub::listen(None).await?;

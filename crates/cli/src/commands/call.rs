@@ -1,4 +1,4 @@
-//! `tabwright call`: one tool call, in a session that all such calls share.
+//! `tabwright call`: one tool call, in a session that it shares with the verbs.
 
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use super::progress;
 use crate::{
     Exit,
-    args::CallArgs,
-    client::{Connection, Target},
+    args::{CallArgs, Offer, Paired},
+    client::Connection,
     print,
     surrogates::replace_lone_surrogates,
     toolbox::{Toolbox, budget},
@@ -21,17 +21,22 @@ pub async fn run(args: CallArgs) -> Result<(), Exit> {
     let arguments: Map<String, Value> = serde_json::from_slice(&json).map_err(|cause| {
         Exit::Usage(format!(r#"The arguments must be one JSON object, such as '{{"ref": "e7"}}': {cause}."#))
     })?;
-    let connection = Connection::new(Target::Paired(args.choice.paired))?;
-    let connection = connection.lasting("command-line").with_events(Arc::new(progress::show));
-    connection.introduce("tabwright call");
-    let toolbox = Toolbox::new(connection, &args.offer)?;
+    let toolbox = toolbox(&args.name.session, args.choice, &args.offer)?;
     if let Err(error) = toolbox.find(&args.tool)
         && error.code == Code::InvalidArgument
     {
         return Err(Exit::Usage(error.to_string()));
     }
+    make(&toolbox, &args.tool, arguments).await
+}
 
-    let output = toolbox.call(&args.tool, arguments.into()).await?;
+pub fn toolbox(session: &str, choice: Paired, offer: &Offer) -> Result<Toolbox, Exit> {
+    Toolbox::new(Connection::of_session(session, choice.paired)?.with_events(Arc::new(progress::show)), offer)
+}
+
+/// Makes the call, and prints its result.
+pub async fn make(toolbox: &Toolbox, tool: &str, arguments: Map<String, Value>) -> Result<(), Exit> {
+    let output = toolbox.call(tool, arguments.into()).await?;
     print(&output.text)?;
     for image in &output.images {
         print(format_args!("fileRef: {}", budget::keep_image(&toolbox.connection.home, image)?.0.display()))?;

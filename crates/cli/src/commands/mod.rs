@@ -8,4 +8,5 @@ mod progress;
 pub mod reference;
 pub mod run;
 pub mod serve;
+pub mod session;
 pub mod workflow;

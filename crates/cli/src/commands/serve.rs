@@ -15,9 +15,12 @@ use crate::{
     note,
 };
 
+pub const LISTENING: &str = "Tabwright is listening";
+
 pub async fn run(args: ServeArgs) -> Result<(), Exit> {
     let plan = Plan::of(&args.browser, None)?;
     let home = Home::open()?;
+    let home = args.for_session.as_deref().map_or(home.clone(), |session| home.of_session(session));
     let token = home.token()?;
     let lock = if args.on_demand { home.lock_bridge()? } else { Some(take_over(&home).await?) };
     let Some(lock) = lock else { return Ok(()) };
@@ -41,9 +44,12 @@ pub async fn run(args: ServeArgs) -> Result<(), Exit> {
         Some(plan) => Some(plan.launch(&server.hub).await?),
         None => None,
     };
-    note(format_args!("Tabwright is listening on http://127.0.0.1:{}", server.hub.port));
+    note(format_args!("{LISTENING} on http://127.0.0.1:{}", server.hub.port));
     match &browser {
-        Some(browser) => Ok(browser.closed().await?),
+        Some(browser) => tokio::select! {
+            closed = browser.closed() => Ok(closed?),
+            () = server.hub.retired() => Ok(()),
+        },
         None => std::future::pending().await,
     }
 }

@@ -9,7 +9,7 @@ use protocol::{
     text::clip,
 };
 
-use super::{Hub, Kind};
+use super::{Held, Hub, Kind};
 use crate::{launch::START_DEADLINE, lock, wire::Calls};
 
 /// Chrome wakes a stopped worker by an alarm, which rings every 30 s.
@@ -58,6 +58,7 @@ impl Hub {
         browser.calls.close();
         self.change(|state| {
             state.browsers.retain(|other| !Arc::ptr_eq(other, browser));
+            state.held.values_mut().for_each(Held::forget_prompts);
             state.disturbed = tokio::time::Instant::now();
         });
     }

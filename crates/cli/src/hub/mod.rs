@@ -1,6 +1,7 @@
 //! The bridge itself: it knows which browsers and clients are connected, and relays between them.
 
 mod browsers;
+mod held;
 mod member;
 mod server;
 mod socket;
@@ -12,8 +13,11 @@ use std::{
 };
 
 pub use browsers::moved;
+use held::Held;
+pub use held::PatientCall;
 pub use member::{EventSink, Member};
 use protocol::{
+    SessionId,
     bridge::{
         Token,
         relay::{BrowserInfo, Client, Order},
@@ -64,10 +68,17 @@ struct State {
     starting: bool,
     seats: HashMap<u64, Seat>,
     last_seat: u64,
+    held: HashMap<SessionId, Held>,
     /// An on-demand bridge with no client ends at the later of these.
     empty_until: Instant,
     kept_until: Instant,
     retired: bool,
+}
+
+impl State {
+    fn held_until(&self) -> Option<Instant> {
+        self.held.values().filter_map(Held::kept_until).max()
+    }
 }
 
 struct Seat {
@@ -102,6 +113,11 @@ pub struct Status {
 pub struct Retire {}
 command!(Retire => bool, "hub.retire", Bridge);
 
+/// Ends the bridge of a session, and its browser. Replies whether this is such a bridge.
+#[derive(Serialize, Deserialize)]
+pub struct Quit {}
+command!(Quit => bool, "hub.quit", Bridge);
+
 impl Hub {
     fn new(home: Home, token: Token, port: u16, kind: Kind) -> Self {
         let now = Instant::now();
@@ -112,6 +128,7 @@ impl Hub {
             starting: kind == Kind::Launching,
             seats: HashMap::new(),
             last_seat: 0,
+            held: HashMap::new(),
             empty_until: now + FIRST_CLIENT,
             kept_until: now,
             retired: false,
@@ -144,9 +161,30 @@ impl Hub {
 
     fn retire(&self) -> bool {
         self.change(|state| {
-            state.retired = self.kind == Kind::OnDemand && state.browsers.iter().all(|browser| browser.calls.is_idle());
+            let is_idle = state.browsers.iter().all(|browser| browser.calls.is_idle()) && state.held_until().is_none();
+            state.retired |= self.kind == Kind::OnDemand && is_idle;
             state.retired
         })
+    }
+
+    fn quit(&self) -> bool {
+        self.change(|state| state.retired |= self.home.is_of_session());
+        self.home.is_of_session()
+    }
+
+    /// Resolves once the bridge has agreed to end.
+    pub async fn retired(&self) {
+        let mut changes = self.changes.subscribe();
+        while !lock(&self.state).retired {
+            let _ = changes.changed().await;
+        }
+    }
+
+    fn with_held<T>(&self, session: &str, change: impl FnOnce(&mut Held) -> T) -> T {
+        let mut state = lock(&self.state);
+        let outcome = change(state.held.entry(session.into()).or_default());
+        state.held.retain(|_, held| !held.is_empty());
+        outcome
     }
 
     /// Resolves when an on-demand bridge is no longer needed.
@@ -158,7 +196,8 @@ impl Hub {
                 if state.retired {
                     break;
                 }
-                state.seats.is_empty().then(|| state.empty_until.max(state.kept_until))
+                let end = state.empty_until.max(state.kept_until);
+                state.seats.is_empty().then(|| state.held_until().map_or(end, |held| held.max(end)))
             };
             match end {
                 Some(end) if tokio::time::timeout_at(end, changes.changed()).await.is_err() => return,

@@ -2,7 +2,8 @@
 
 use std::{
     io::{self, BufRead, BufReader, PipeReader, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
+    process::Command,
 };
 
 use futures::FutureExt;
@@ -16,7 +17,8 @@ use super::{
 };
 
 pub fn start(plan: &Plan, profile: &Profile, extension: PathBuf) -> Result<(Process, Install)> {
-    let process = Process::spawn(&plan.executable, &arguments(plan, profile), Leash::DevTools, profile)?;
+    let driver = ["--remote-debugging-pipe", "--enable-unsafe-extension-debugging"];
+    let process = Process::spawn(&plan.executable, &arguments(plan, profile, &driver), Leash::DevTools, profile)?;
     // Branded Chrome ignores --load-extension, but every Chromium takes this command on its pipe.
     let load =
         json!({ "id": 1, "method": "Extensions.loadUnpacked", "params": { "path": extension.to_string_lossy() } });
@@ -32,6 +34,22 @@ pub fn start(plan: &Plan, profile: &Profile, extension: PathBuf) -> Result<(Proc
     Ok((process, install.boxed()))
 }
 
+/// Whether the browser takes `--load-extension`. On Windows it would open a window in place of saying what it is.
+pub fn loads_by_flag(executable: &Path) -> bool {
+    let says = |name: &str, version: &[u8]| version.starts_with(name.as_bytes());
+    cfg!(unix)
+        && (Command::new(executable).arg("--version").output()).is_ok_and(|version| {
+            says("Chromium", &version.stdout) || says("Google Chrome for Testing", &version.stdout)
+        })
+}
+
+/// Starts a browser that nothing drives from outside, as if the user had loaded the extension.
+pub fn start_undriven(plan: &Plan, profile: &Profile, extension: &Path) -> Result<(Process, Install)> {
+    let load = format!("--load-extension={}", extension.display());
+    let process = Process::spawn(&plan.executable, &arguments(plan, profile, &[&load]), Leash::Watched, profile)?;
+    Ok((process, async { Ok(None) }.boxed()))
+}
+
 fn read_answer(answers: PipeReader) -> io::Result<Value> {
     for message in BufReader::new(answers).split(0) {
         let message: Value = serde_json::from_slice(&message?)?;
@@ -42,10 +60,14 @@ fn read_answer(answers: PipeReader) -> io::Result<Value> {
     Err(io::ErrorKind::UnexpectedEof.into())
 }
 
-fn arguments(plan: &Plan, profile: &Profile) -> Vec<String> {
+fn arguments(plan: &Plan, profile: &Profile, loading: &[&str]) -> Vec<String> {
     let mut arguments = vec![format!("--user-data-dir={}", profile.path.display())];
     let mut add = |flags: &[&str]| arguments.extend(flags.iter().map(|flag| flag.to_string()));
-    add(&["--remote-debugging-pipe", "--enable-unsafe-extension-debugging"]);
+    add(loading);
+    if cfg!(windows) {
+        // Chrome under an administrator, and Edge at times, would start again as a process that lacks our pipes.
+        add(&["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"]);
+    }
     add(&["--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen"]);
     // Clients work in background tabs.
     add(&["--disable-background-timer-throttling", "--disable-renderer-backgrounding"]);

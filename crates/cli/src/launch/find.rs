@@ -70,7 +70,7 @@ fn places(known: &Known) -> Vec<PathBuf> {
     places
 }
 
-fn on_path(command: &Path) -> Vec<PathBuf> {
+pub fn on_path(command: &Path) -> Vec<PathBuf> {
     let folders = env::var_os("PATH").unwrap_or_default();
     env::split_paths(&folders).filter(|folder| folder.is_absolute()).map(|folder| folder.join(command)).collect()
 }

@@ -5,6 +5,8 @@ pub mod find;
 mod firefox;
 mod process;
 mod profile;
+mod snap;
+mod worker;
 
 use std::{path::PathBuf, sync::Mutex, time::Duration};
 
@@ -15,6 +17,7 @@ use protocol::{
     bridge::{Approvals, Launch},
     error,
 };
+use snap::Snap;
 
 use crate::{
     Exit,
@@ -26,6 +29,9 @@ use crate::{
 
 pub const START_DEADLINE: Duration = Duration::from_secs(120);
 
+const DRIVEN: &str = "This browser loads an unpacked extension only through a driver, and tells pages that it has one. \
+    Google's sign-in and some other sites then refuse it. For those, use Chromium, or install Tabwright in your own browser.";
+
 /// Everything about a launch that can be checked before it.
 pub struct Plan {
     product: Product,
@@ -33,6 +39,7 @@ pub struct Plan {
     extension: PathBuf,
     profile: Option<PathBuf>,
     headless: bool,
+    no_driver: bool,
     arguments: Vec<String>,
     approvals: Approvals,
     /// Every prompt is refused by default, and the user may not expect that.
@@ -58,16 +65,22 @@ impl Plan {
             extension: find::extension(product, args.extension.as_deref())?,
             profile: args.profile.clone(),
             headless: args.headless,
+            no_driver: args.no_driver,
             arguments: args.browser_arg.clone(),
         }))
     }
 
     /// Returns once the extension has connected to the hub.
     pub async fn launch(&self, hub: &Hub) -> Result<Launched> {
-        let profile = Profile::open(self.profile.as_deref())?;
+        let profile = Profile::open(self.profile.as_deref(), Snap::of(&self.executable).as_ref())?;
         let launch = Launch { token: hub.token.clone(), port: hub.port, approvals: self.approvals.clone() };
         let extension = profile.add_extension(&self.extension, &launch)?;
+        let undriven = self.no_driver && self.product != Product::Firefox && chromium::loads_by_flag(&self.executable);
+        if self.no_driver && !undriven {
+            note(DRIVEN);
+        }
         let (process, install) = match self.product {
+            _ if undriven => chromium::start_undriven(self, &profile, &extension)?,
             Product::Firefox => firefox::start(self, &profile, extension)?,
             Product::Chrome | Product::Edge => chromium::start(self, &profile, extension)?,
         };

@@ -14,9 +14,10 @@ use protocol::{
     text::clip,
 };
 
+use super::{snap::Snap, worker};
 use crate::{
     home::{failed, random_hex, try_lock, write_private},
-    os, wire,
+    note, os, wire,
 };
 
 const TEMPORARY: &str = "tabwright-profile-";
@@ -32,11 +33,15 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn open(named: Option<&Path>) -> Result<Self> {
-        let path = named.map(Path::to_owned).unwrap_or_else(|| {
-            remove_abandoned();
-            env::temp_dir().join(format!("{TEMPORARY}{}", random_hex(6)))
-        });
+    pub fn open(named: Option<&Path>, snap: Option<&Snap>) -> Result<Self> {
+        let path = match named {
+            Some(named) => within_sight(named, snap),
+            None => {
+                let folder = snap.map_or_else(env::temp_dir, Snap::folder);
+                remove_abandoned(&folder);
+                folder.join(format!("{TEMPORARY}{}", random_hex(6)))
+            }
+        };
         let path =
             os::create_private_dir(&path).and_then(|()| std::path::absolute(&path)).map_err(failed("create", &path))?;
         let lock = try_lock(&path.join(LOCK))?;
@@ -60,6 +65,7 @@ impl Profile {
         }
         let _ = fs::remove_dir_all(&copy);
         copy_dir(source, &copy).map_err(failed("copy the extension to", &copy))?;
+        worker::name_after_scripts(&copy).map_err(failed("prepare the extension in", &copy))?;
         write_private(&copy.join(LAUNCH_FILE), wire::json(launch).as_bytes())?;
         Ok(copy)
     }
@@ -105,9 +111,17 @@ impl Drop for Profile {
     }
 }
 
+fn within_sight(named: &Path, snap: Option<&Snap>) -> PathBuf {
+    let Some(stand_in) = snap.and_then(|snap| snap.stand_in_for(&std::path::absolute(named).ok()?)) else {
+        return named.to_owned();
+    };
+    note(format_args!("A snap cannot see {}, so that profile is kept in {}.", named.display(), stand_in.display()));
+    stand_in
+}
+
 /// Removes the temporary profiles of commands that were killed.
-fn remove_abandoned() {
-    for entry in fs::read_dir(env::temp_dir()).into_iter().flatten().flatten() {
+fn remove_abandoned(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if !entry.file_name().to_string_lossy().starts_with(TEMPORARY) {
             continue;
         }

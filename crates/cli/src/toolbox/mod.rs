@@ -3,29 +3,39 @@
 pub mod budget;
 mod uploads;
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
-use gate::{Declaration, Effect};
-use protocol::{Code, Error, Result, bail, bridge::ClientCall, calls::Output, error, text::clip};
+use gate::{Declaration, Effect, Role, Spec};
+use protocol::{Code, Error, Result, bail, calls::Output, error, text::clip};
 use serde_json::Value;
 
 use crate::{
     Exit,
     args::{Offer, ToolSet},
     client::Connection,
+    hub::PatientCall,
 };
 
 pub struct Toolbox {
     pub connection: Connection,
     pub tools: Vec<&'static Declaration>,
     upload_root: Option<PathBuf>,
+    patience: Option<Duration>,
 }
 
 impl Toolbox {
     pub fn new(connection: Connection, offer: &Offer) -> Result<Self, Exit> {
         let upload_root = offer.upload_root.as_deref().map(uploads::root).transpose().map_err(Exit::Usage)?;
         let tools = gate::clients::offered(app::registry(), offer.allow_js, offer.tools == ToolSet::All).collect();
-        Ok(Self { connection, tools, upload_root })
+        Ok(Self { connection, tools, upload_root, patience: None })
+    }
+
+    /// A call that takes longer is answered `PENDING`, and goes on.
+    pub fn with_patience(self, patience: Option<Duration>) -> Self {
+        Self { patience, ..self }
     }
 
     pub fn find(&self, name: &str) -> Result<&'static Declaration> {
@@ -45,9 +55,15 @@ impl Toolbox {
     }
 
     pub async fn call(&self, name: &str, mut args: Value) -> Result<Output> {
-        let effect = self.find(name)?.spec.effect;
+        let Spec { effect, role, .. } = self.find(name)?.spec;
         uploads::attach(self.upload_root.as_deref(), name, &mut args)?;
-        match self.connection.send(&ClientCall { tool: name.into(), args }).await {
+        // Starting a browser counts against the client's time too.
+        let start = Instant::now();
+        self.connection.connect_now().await?;
+        // A wait's caller has said how long it may take.
+        let patience = self.patience.filter(|_| role != Role::Waits);
+        let patience_ms = patience.map(|patience| patience.saturating_sub(start.elapsed()).as_millis() as u64);
+        match self.connection.send(&PatientCall { tool: name.into(), args, patience_ms }).await {
             Ok(output) => budget::fit(&self.connection.home, output),
             Err(error) if error.code == Code::OutcomeUnknown && effect == Effect::Read => Err(lost_read()),
             Err(error) => Err(Error::new(error.code, clip(&error.message, budget::LIMIT_CHARS))),

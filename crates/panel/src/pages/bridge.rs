@@ -4,6 +4,7 @@ use leptos::{prelude::*, task::spawn_local};
 use protocol::{
     TabId,
     bridge::{BridgeStatus, GetBridge, LinkState, Pair, ShareTab, Unpair},
+    safety::{AddPermission, ListPermissions, Permission, RevokePermission},
 };
 use serde_json::json;
 
@@ -55,10 +56,25 @@ fn paired(status: BridgeStatus) -> AnyView {
     let unpair = confirms(t("bridge.unpair_question"), t("bridge.unpair_about"), t("bridge.unpair"), sends(Unpair {}));
     stack(parts![
         list(parts![row(status.name).icon("terminal").detail(about).button(state)]),
+        localhost(),
         section(t("bridge.clients"), parts![list_or(clients, t("bridge.no_clients"))]),
         section(t("bridge.shared"), parts![shared(status.shared_tabs)]),
         (!status.launched).then(|| button(t("bridge.unpair"), unpair)),
     ])
+}
+
+fn localhost() -> AnyView {
+    load_quietly(
+        || ListPermissions {},
+        |permissions| {
+            let permission = Permission::LocalhostForClients;
+            let is_on = permissions.contains(&permission);
+            let (allow, revoke) =
+                (sends(AddPermission { permission: permission.clone() }), sends(RevokePermission { permission }));
+            let changed = move |on| if on { allow() } else { revoke() };
+            switch(t("bridge.localhost"), Some(t("bridge.localhost_about")), move || is_on, changed)
+        },
+    )
 }
 
 fn shared(ids: Vec<TabId>) -> AnyView {

@@ -49,6 +49,7 @@ fn line(permission: Permission) -> AnyView {
         Permission::Waiver { site } => (site.clone(), t("permissions.waiver")),
         Permission::Block { site } => (site.clone(), String::new()),
         Permission::SkipPrompts => ("/dangerously-skip-permissions".into(), t("permissions.skipping")),
+        Permission::LocalhostForClients => ("localhost".into(), t("bridge.localhost")),
     };
     let label = tf("common.remove_named", &[("name", &name)]);
     row(name).detail(about).button(icon_button("close", label, sends(RevokePermission { permission }))).view()

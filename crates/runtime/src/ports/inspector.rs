@@ -2,6 +2,7 @@ use std::{any::Any, rc::Rc};
 
 use async_trait::async_trait;
 use protocol::{Result, TabId};
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ConsoleMessage {
@@ -56,6 +57,23 @@ pub struct Listener {
     pub source: String,
 }
 
+/// What a tab is told of its screen, in place of the truth. The default tells it nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Emulation {
+    pub screen: Option<Screen>,
+    /// `light` or `dark`.
+    pub color_scheme: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Screen {
+    pub width: u32,
+    pub height: u32,
+    pub pixel_ratio: f64,
+    /// It has touch, a mobile user agent, and a viewport that follows the page's `<meta>`.
+    pub mobile: bool,
+}
+
 /// Observation goes on until this is dropped.
 pub type Watch = Box<dyn Any>;
 
@@ -66,6 +84,8 @@ pub trait Inspector {
     async fn watch(&self, tab: TabId, sink: Rc<dyn Fn(Observation)>) -> Result<Watch>;
     /// Brings a watch up to date, where the browser does not report messages as they come.
     async fn catch_up(&self, tab: TabId) -> Vec<ConsoleMessage>;
+    /// Replaces the tab's emulation, which lasts until every result that was given for the tab is dropped.
+    async fn emulate(&self, tab: TabId, emulation: &Emulation) -> Result<Watch>;
     /// As [`RunScript`](protocol::page::dev::RunScript), in the top frame. Fails with `UNSUPPORTED`, having run
     /// nothing, where that call must be used in its place.
     async fn evaluate(&self, tab: TabId, source: &str) -> Result<Option<String>>;

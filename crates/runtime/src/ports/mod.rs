@@ -25,7 +25,9 @@ pub use downloads::{Download, DownloadState, Downloads};
 pub use driver::{Dialog, Driver, Input, Stage, TabEvent, Watching, Window};
 pub use host::{Awake, Clock, Host};
 pub use http::{Http, HttpRequest, HttpResponse, OriginRewrite};
-pub use inspector::{ConsoleMessage, Exchange, Inspector, Listener, MAX_BODY_BYTES, Observation, Watch};
+pub use inspector::{
+    ConsoleMessage, Emulation, Exchange, Inspector, Listener, MAX_BODY_BYTES, Observation, Screen, Watch,
+};
 pub use pages::{Frame, PageLink, Pages};
 pub use pdf::{OpenPdf, PdfFault, PdfReader};
 pub use redirects::{Fence, Redirects};

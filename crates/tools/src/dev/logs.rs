@@ -15,28 +15,28 @@ use crate::files;
 #[serde(default, rename_all = "camelCase")]
 pub struct ConsoleQuery {
     /// log, info, warning, error, debug
-    levels: Vec<String>,
+    pub levels: Vec<String>,
     /// Only the last N ms
-    since_ms: Option<f64>,
-    limit: Option<usize>,
-    clear: bool,
+    pub since_ms: Option<f64>,
+    pub limit: Option<usize>,
+    pub clear: bool,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NetworkQuery {
     /// Substring
-    url_pattern: String,
-    methods: Vec<String>,
-    status_min: Option<u32>,
-    status_max: Option<u32>,
+    pub url_pattern: String,
+    pub methods: Vec<String>,
+    pub status_min: Option<u32>,
+    pub status_max: Option<u32>,
     /// Only the last N ms
-    since_ms: Option<f64>,
-    limit: Option<usize>,
-    include_headers: bool,
-    include_bodies: bool,
-    body_max_chars: Option<usize>,
-    clear: bool,
+    pub since_ms: Option<f64>,
+    pub limit: Option<usize>,
+    pub include_headers: bool,
+    pub include_bodies: bool,
+    pub body_max_chars: Option<usize>,
+    pub clear: bool,
 }
 
 /// The earliest time that `since_ms` allows. It is an age, unless it is large enough to be a time itself.

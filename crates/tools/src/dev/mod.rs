@@ -1,5 +1,6 @@
 //! Dev mode: looking into a page as its developer would, and changing it in ways that can be undone.
 
+pub(crate) mod emulation;
 mod logs;
 mod patch;
 pub mod redact;

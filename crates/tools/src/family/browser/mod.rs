@@ -4,6 +4,7 @@
 //! Actions refuse unknown arguments, since a misspelt `tab` would turn one on another page.
 
 mod act;
+mod debug;
 mod read;
 mod tabs;
 
@@ -30,6 +31,9 @@ pub fn tools() -> Vec<Declaration> {
         declare::<act::Upload>(),
         declare::<read::Extract>(),
         declare::<read::Screenshot>(),
+        declare::<debug::Console>(),
+        declare::<debug::Network>(),
+        declare::<debug::Emulate>(),
         declare::<act::Evaluate>(),
     ]
 }
