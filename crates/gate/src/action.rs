@@ -165,7 +165,9 @@ impl Cx {
         let call = InspectControl { target: target.clone(), input };
         let control = call_page(&self.env, INSPECT_DEADLINE_MS, frame, &call).await?;
         // Where the browser cannot tie a message to a document, the frame may have moved on during a question.
-        if Place::of_url(&control.url) != Place::of_url(&frame.url) {
+        // A blank frame that script has written into takes the writer's address, unknown to the browser.
+        let now = Place::of_url(&control.url);
+        if now != Place::of_url(&frame.url) && now != self.place_of(frame).await? {
             bail!(PageGone, "The tab moved to another site, so nothing was done. Look again.");
         }
         Ok(control)

@@ -11,6 +11,8 @@ mod shown;
 mod state;
 pub mod steps;
 mod stitch;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod testing;
 mod view;
 
 pub use blobs::read_blob;

@@ -9,6 +9,8 @@ pub mod read;
 pub mod sight;
 pub mod skills;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

@@ -20,6 +20,8 @@ mod report;
 mod scroll;
 mod settle;
 mod tabs;
+#[cfg(test)]
+mod tests;
 mod wait;
 
 pub use action::observe;

@@ -13,6 +13,10 @@ use protocol::{
 use crate::ports::{Frame, PageLink, Pages, Tab, TabControl, Tabs};
 
 type Handler = Rc<dyn Fn(&Frame, &str) -> String>;
+type Navigated = Rc<dyn Fn(TabId, &str)>;
+
+/// A page takes this many refs whenever it is lent the counter.
+const REFS_PER_LEASE: u64 = 100;
 
 /// Tabs of one frame each, whose pages answer the calls that a test sets up.
 #[derive(Default)]
@@ -20,6 +24,7 @@ pub struct FakeBrowser {
     pub tabs: RefCell<Vec<Tab>>,
     last_id: Cell<TabId>,
     handlers: RefCell<HashMap<&'static str, Handler>>,
+    navigated: RefCell<Option<Navigated>>,
 }
 
 impl FakeBrowser {
@@ -28,6 +33,16 @@ impl FakeBrowser {
         self.last_id.set(id);
         self.tabs.borrow_mut().push(Tab { id, url: url.into(), active: id == 1, ..Tab::default() });
         id
+    }
+
+    pub fn set_url(&self, id: TabId, url: &str) {
+        if let Some(tab) = self.tabs.borrow_mut().iter_mut().find(|tab| tab.id == id) {
+            tab.url = url.into();
+        }
+    }
+
+    pub(super) fn on_navigate(&self, listener: impl Fn(TabId, &str) + 'static) {
+        self.navigated.replace(Some(Rc::new(listener)));
     }
 
     pub fn answer<C: PageCall>(&self, answer: impl Fn(&Frame, C) -> Result<C::Reply> + 'static) {
@@ -62,7 +77,10 @@ impl TabControl for FakeBrowser {
     }
 
     async fn navigate(&self, id: TabId, url: &str) -> Result<()> {
-        self.tabs.borrow_mut().iter_mut().filter(|tab| tab.id == id).for_each(|tab| tab.url = url.into());
+        self.set_url(id, url);
+        if let Some(listener) = self.navigated.borrow().clone() {
+            listener(id, url);
+        }
         Ok(())
     }
 
@@ -101,6 +119,12 @@ impl PageLink for FakeBrowser {
     async fn send(&self, frame: &Frame, message: String) -> Result<String> {
         let (name, json) = message.split_once('\n').unwrap_or_default();
         let handler = self.handlers.borrow().get(name).cloned();
+        if handler.is_none() && name == "leased" {
+            let lease: serde_json::Value = serde_json::from_str(json).expect("the call is well formed");
+            let inner = lease["message"].as_str().unwrap_or_default().to_owned();
+            let end = lease["next"].as_u64().unwrap_or_default() + REFS_PER_LEASE;
+            return Ok(format!(r#"{{"Ok":[{end},{}]}}"#, self.send(frame, inner).await?));
+        }
         Ok(handler.ok_or_else(|| error!(RestrictedPage, "This page does not answer {name}."))?(frame, json))
     }
 }

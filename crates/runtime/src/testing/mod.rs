@@ -1,7 +1,11 @@
 //! In-memory ports, so that core crates run under plain `cargo test`.
 
 mod browser;
+mod camera;
+mod driver;
+mod files;
 mod http;
+mod inspector;
 mod redirects;
 mod runtime;
 mod store;
@@ -9,8 +13,12 @@ mod store;
 use std::{cell::RefCell, pin::pin, rc::Rc};
 
 pub use browser::FakeBrowser;
+pub use camera::FakeCamera;
+pub use driver::{FakeDriver, FakeInput};
+pub use files::{FakeDownloads, FakePdfReader};
 use futures::{FutureExt, executor::LocalPool};
 pub use http::{FakeHttp, response};
+pub use inspector::FakeInspector;
 use protocol::settings::Build;
 pub use store::MemoryStore;
 
@@ -28,6 +36,12 @@ pub struct World {
     pub memory: Rc<MemoryStore>,
     pub http: Rc<FakeHttp>,
     pub browser: Rc<FakeBrowser>,
+    pub driver: Rc<FakeDriver>,
+    pub input: Rc<FakeInput>,
+    pub camera: Rc<FakeCamera>,
+    pub inspector: Rc<FakeInspector>,
+    pub downloads: Rc<FakeDownloads>,
+    pub pdf: Rc<FakePdfReader>,
     pool: RefCell<LocalPool>,
 }
 
@@ -63,7 +77,21 @@ impl World {
         };
         let env = Env::new(build, ports);
 
-        Self { env, runtime, disk, memory, http, browser, pool: RefCell::new(pool) }
+        Self {
+            env,
+            runtime,
+            disk,
+            memory,
+            http,
+            driver: FakeDriver::of(&browser),
+            browser,
+            input: Rc::default(),
+            camera: Rc::default(),
+            inspector: Rc::default(),
+            downloads: Rc::default(),
+            pdf: Rc::default(),
+            pool: RefCell::new(pool),
+        }
     }
 
     pub fn of(build: Build) -> Self {
@@ -89,9 +117,22 @@ impl World {
         raw
     }
 
+    /// As [`World::raw_ports`], for a browser that can also act, take pictures, download and read PDFs.
+    pub fn all_ports(&self) -> RawPorts {
+        self.env.ports.downloads.provide(self.downloads.clone());
+        self.env.ports.pdf.provide(self.pdf.clone());
+        let raw = self.raw_ports();
+        raw.input.provide(self.input.clone());
+        raw.driver.provide(self.driver.clone());
+        raw.camera.provide(self.camera.clone());
+        raw.inspector.provide(self.inspector.clone());
+        raw
+    }
+
     /// Kills the worker and starts another, with the same stores, network and tabs.
     pub fn restart_worker(self) -> Self {
-        Self::start(self.env.build, self.env.now(), self.disk, self.memory, self.http, self.browser)
+        let world = Self::start(self.env.build, self.env.now(), self.disk, self.memory, self.http, self.browser);
+        Self { input: self.input, downloads: self.downloads, pdf: self.pdf, ..world }
     }
 
     /// Runs every task until `future` is ready.
