@@ -1,6 +1,8 @@
 // Clicking, typing and navigating.
 import path from 'node:path';
+import { controls } from './acting/controls.js';
 import { debuggerSessions } from './acting/debugger.js';
+import { editors } from './acting/editors.js';
 import { effects } from './acting/effects.js';
 import { fields } from './acting/fields.js';
 import { LAUNCH, runSuites } from './acting/helpers.js';
@@ -14,9 +16,9 @@ import { coordinates } from './tools/sight.js';
 
 for (const launch of Object.values(LAUNCH)) {
   inBrowsers((t) => {
-    runSuites(t, [pointer, fields, navigation, effects], { strict: true });
+    runSuites(t, [pointer, fields, editors, controls, navigation, effects], { strict: true });
     // Without a CSP Chrome runs the content module as WebAssembly, as Firefox always does.
-    if (t.name === 'chrome') runSuites(t, [pointer, fields, navigation], { isRepeat: true });
+    if (t.name === 'chrome') runSuites(t, [pointer, fields, editors, controls, navigation], { isRepeat: true });
     runSuites(t, [targets]);
     runSuites(t, [miniwob], { isRepeat: t.name === 'firefox' });
   }, launch);

@@ -88,3 +88,7 @@ pub fn dispatch(name: &str, args: &[JsValue]) {
         .with_borrow(|all| all.iter().filter(|(event, _)| *event == name).map(|(_, handle)| handle.clone()).collect());
     handlers.iter().for_each(|handle| handle(args));
 }
+
+pub fn is_mac() -> bool {
+    get(&get(&js_sys::global(), "navigator"), "platform").as_string().is_some_and(|name| name.starts_with("Mac"))
+}

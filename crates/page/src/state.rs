@@ -38,6 +38,8 @@ pub(crate) struct PerSession {
     pub screenshot_scales: RefCell<HashMap<TabId, f64>>,
     /// What it last copied. A paste takes this and never the system's clipboard, which is the user's own.
     pub clipboard: RefCell<String>,
+    /// See [`is_working_widget`](crate::act::is_working_widget).
+    pub working_widget: std::cell::Cell<bool>,
 }
 
 impl runtime::SessionState for PerSession {}

@@ -183,7 +183,7 @@ impl FakePage {
     }
 
     fn answer_gestures(self: &Rc<Self>, world: &World) {
-        self.answer(world, |_, _, _: Arm| Ok(Default::default()));
+        self.answer(world, |_, _, _: Arm| Ok(true));
         self.answer(world, |_, _, _: Disarm| Ok(Aftermath::default()));
         self.answer(world, |_, _, _: CheckHit| Ok(Hit::Pressed));
         self.answer(world, |_, _, _: Edit| Ok(Ok(String::new())));

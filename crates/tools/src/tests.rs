@@ -39,7 +39,7 @@ fn call(world: &World, session: &Rc<Session>, tool: &str, args: Value) -> String
 }
 
 fn run(world: &World, session: &Rc<Session>, work: impl AsyncFnOnce(&Cx) -> Result<Output>) -> Result<Output> {
-    world.run(dispatch::run_as(&world.env, session, Spec::new("test", Effect::Read, ""), None, work))
+    world.run(dispatch::run_as(&world.env, session, Spec::new("test", Effect::Read, "").ask(), None, work))
 }
 
 #[test]

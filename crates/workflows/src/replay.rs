@@ -137,7 +137,7 @@ impl Replay<'_> {
             Action::Navigate { url } => {
                 act::navigate(cx, &Destination::Url(template::fill_url(url, self.values)), true).await
             }
-            Action::Click => act::click(cx, &pick, Button::Left, 1).await,
+            Action::Click => act::click(cx, &pick, Button::Left, 1, act::Modifiers::NONE).await,
             Action::Hover => act::hover(cx, &pick).await,
             Action::Dialog { accept, message } => {
                 let mut pauses = pauses(self.env.now() + TARGET_MS);

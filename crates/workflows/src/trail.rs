@@ -127,6 +127,10 @@ pub async fn save(chat: &Chat, name: &str) -> Result<SavedWorkflow> {
 
 impl Trail {
     async fn intend(&self, cx: &Cx, intent: Intent<'_>) {
+        // Filling a custom list opens it and picks from it, and a replayed fill does so again.
+        if page::act::is_working_widget(&cx.session) {
+            return;
+        }
         let tab_url = cx.top_frame().await.map(|frame| frame.url).unwrap_or_default();
         let intended = match intent {
             Intent::Gesture { frame, target, gesture } => self.sight(cx, frame, target, gesture).await,
@@ -160,14 +164,9 @@ impl Trail {
         if intended.is_empty() {
             return;
         }
-        let mut filled = Vec::new();
         for (tab_url, intended) in intended {
             match intended {
-                // Filling a custom list opens it and picks from it, and a replayed fill does so again.
-                Intended::On { sighting, action: Action::Click, .. }
-                    if filled.contains(&sighting.place.target) || !filled.is_empty() && sighting.role == "option" => {}
                 Intended::On { frame, sighting, action } => {
-                    filled.extend(matches!(action, Action::Fill { .. }).then_some(sighting.place.target));
                     let action = with_whole_value(&cx.env, &frame, &sighting, action).await;
                     self.draft.borrow_mut().add_on(&tab_url, *sighting, action);
                     self.frame.replace(Some((frame.tab, frame.id)));

@@ -10,3 +10,4 @@ const view = new EditorView(document.getElementById('root'), {
   attributes: { 'aria-label': 'Editor', style: 'white-space: pre-wrap' },
 });
 window.model = () => view.state.doc.textBetween(0, view.state.doc.content.size, '\n');
+window.structure = () => view.state.doc.toString();

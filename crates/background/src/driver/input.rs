@@ -107,8 +107,16 @@ impl Drag {
 }
 
 async fn dispatch(tab: TabId, events: &[InputEvent]) -> Result<()> {
-    let sent: Vec<_> =
-        events.iter().map(command).map(|(method, params)| debugger::start(tab, method, params)).collect();
+    let (mut sent, mut held) = (Vec::new(), Modifiers::NONE);
+    for event in events {
+        let (method, mut params) = command(event);
+        match event {
+            InputEvent::KeyDown(key) | InputEvent::KeyUp(key) => held = key.modifiers,
+            InputEvent::Text(_) => {}
+            _ => params["modifiers"] = json!(held),
+        }
+        sent.push(debugger::start(tab, method, params));
+    }
     let results = join_all(sent).await;
     match results.iter().position(Result::is_err).map(|index| (index, results[index].clone())) {
         Some((0, Err(fault))) if !fault.message.contains("Detached while") => Err(fault),
@@ -148,6 +156,7 @@ fn key_down(key: &Key) -> Value {
     // On macOS these belong to the menu bar and not to the page, so they must be named. Elsewhere it does no harm.
     let undo = if key.modifiers.has(Modifiers::SHIFT) { "redo" } else { "undo" };
     let commands = [("a", "selectAll"), ("z", undo), ("y", "redo"), ("c", "copy"), ("x", "cut")];
-    params["commands"] = commands.iter().filter(|(letter, _)| key.is_shortcut(letter)).map(|(_, name)| *name).collect();
+    let commands = commands.iter().filter(|(letter, _)| key.is_shortcut(letter)).map(|(_, name)| (*name).to_owned());
+    params["commands"] = commands.chain(key.mac_command().filter(|_| api::is_mac())).collect();
     params
 }

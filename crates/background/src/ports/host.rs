@@ -41,6 +41,10 @@ impl Host for Worker {
         }))
     }
 
+    fn is_mac(&self) -> bool {
+        api::is_mac()
+    }
+
     fn notify(&self, title: &str, message: &str) {
         let icon = api::extension_url("icons/icon-128.png");
         api::fire(

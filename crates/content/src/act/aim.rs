@@ -8,9 +8,9 @@ use protocol::{
 use web_sys::Element;
 
 use super::{
-    CONTROLS, field,
+    CONTROLS, face, field,
     js::{self, Dynamic},
-    scroll, watch,
+    leave, scroll, watch,
 };
 use crate::{dom, refs, timer, view::activity};
 
@@ -35,6 +35,9 @@ const REST_MS: f64 = 50.0;
 /// A sticky bar that covers an element at one alignment seldom does at all three.
 const ALIGNMENTS: [&str; 3] = ["center", "end", "start"];
 
+/// How far above a hidden element the row or the menu may be that shows it under the pointer.
+const HOVER_LEVELS: usize = 6;
+
 pub fn aim(call: Aim) -> Result<Aimed> {
     let element = refs::resolve(&call.target)?;
     let before = js::centre(&element);
@@ -44,6 +47,10 @@ pub fn aim(call: Aim) -> Result<Aimed> {
         None => bring_into_reach(&element),
     };
     let disabled = (call.press && call.at.is_none()).then(|| disabled(&element)).flatten();
+    let hover_at = (found.is_err() && call.at.is_none()).then(|| revealing_point(&element)).flatten();
+    if call.press {
+        leave::note_entry(&field::control(&element));
+    }
     if !call.through {
         scroll::note_interaction(&element);
         watch::expect_pointer(&element, call.press && found.is_ok() && disabled.is_none());
@@ -51,11 +58,21 @@ pub fn aim(call: Aim) -> Result<Aimed> {
     Ok(Aimed {
         at_rest: js::centre(&element).distance(before) < 0.5 && is_at_rest(&element),
         label: dom::label(&element),
-        at: found.as_ref().copied().unwrap_or_default(),
+        at: found.as_ref().ok().copied().or(hover_at).unwrap_or_default(),
+        reveals: hover_at.is_some(),
         obstacle: disabled.or(found.err()),
         native_list: element.local_name() == "select" && !element.flag("multiple") && element.number("size") <= 1.0,
         editable: field::takes_text(&element),
     })
+}
+
+/// Where the pointer would be over the nearest ancestor that is on show, if the element itself is not.
+fn revealing_point(element: &Element) -> Option<Point> {
+    let is_shown = boxes(element).iter().any(|area| area.in_viewport().is_some())
+        && dom::is_visible(element)
+        && js::style(element, "pointerEvents") != "none";
+    let ancestors = js::ancestry(element).skip(1).take(HOVER_LEVELS).take_while(|part| !js::is(part, "body"));
+    ancestors.filter(|part| !is_shown && !boxes(part).is_empty()).find_map(|part| bring_into_reach(&part).ok())
 }
 
 /// Neither a script nor an animation is at work on the page's layout.
@@ -80,6 +97,7 @@ pub fn reaches(hit: &Element, element: &Element) -> bool {
     js::is_within(hit, element)
         || element.elements("labels").iter().any(|label| js::is_within(hit, label))
         || *hit == field::control(element)
+        || face::is_hit(hit, element)
         // An icon that ignores the pointer is pressed through the control around it.
         || (js::is_within(element, hit) && js::is(hit, CONTROLS) && js::style(element, "pointerEvents") == "none")
 }
@@ -100,10 +118,10 @@ fn bring_into_reach(element: &Element) -> Result<Point> {
     Err(last)
 }
 
-/// What a person would press: the element, its children where it has no box itself, or its labels.
+/// What a person would press: the element, its children where it has no box itself, its labels, or its face.
 fn surfaces(element: &Element) -> Vec<Element> {
     let children = if boxes(element).is_empty() { element.elements("children") } else { Vec::new() };
-    [vec![element.clone()], children, element.elements("labels")].concat()
+    [vec![element.clone()], children, element.elements("labels"), face::of(element).into_iter().collect()].concat()
 }
 
 fn best_point(element: &Element) -> Result<Point> {

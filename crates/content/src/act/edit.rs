@@ -2,16 +2,16 @@
 
 use protocol::{
     Result, bail,
-    page::act::{Edit, EditKind, Edited},
+    page::act::{Edit, EditKind, Edited, MANY_LINES},
     text::clip,
 };
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use super::{
-    aim, field, focus,
+    aim, clipboard, code, field, focus,
     js::{self, Dynamic},
-    options, scroll,
+    leave, rich, scroll, select,
 };
 use crate::{dom, refs};
 
@@ -19,11 +19,16 @@ pub fn edit(call: Edit) -> Result<Edited> {
     let element = field::control(&refs::element(call.target)?);
     match call.edit {
         EditKind::Assign(value) => return assign(&element, value.trim()),
-        EditKind::Insert(_) if !focus::has_focus(&element) => {
+        EditKind::Insert(_) | EditKind::Paste { .. } if !focus::has_focus(&element) => {
             bail!(NotApplied, "{} lost the focus, so nothing was typed. Try again.", dom::label(&element))
         }
         EditKind::Insert(text) => insert(&element, &text),
-        EditKind::Commit => drop(js::fire(&element, "Event", "change", &[])),
+        EditKind::Paste { text, html } => rich::paste(&element, &text, &html),
+        EditKind::Leave { force } => leave::leave(&element, force),
+        EditKind::ComeBack => leave::come_back(),
+        EditKind::ReadDocument => return Ok(Ok(code::document(&element))),
+        EditKind::Undo => rich::undo(&element),
+        EditKind::Restore => rich::restore(&element),
     }
     Ok(Ok(String::new()))
 }
@@ -41,7 +46,7 @@ fn assign(element: &Element, value: &str) -> Result<Edited> {
     scroll::into_view(element, "nearest");
     focus::move_to(Some(element));
     if element.local_name() == "select" {
-        return Ok(options::select(element, value));
+        return Ok(select::select(element, value));
     }
     let kind = element.string("type");
     let before = element.prop("value");
@@ -87,12 +92,20 @@ pub fn insert(element: &Element, text: &str) {
     if text.is_empty() {
         return command(element, "delete", "deleteContentBackward", None);
     }
+    // Code that is typed sets off closing brackets and completions. One character is meant as a key.
+    let is_key = text.chars().nth(1).is_none() && text != "\n" && !element.flag("editContext");
+    if code::is_input(element) && !is_key && clipboard::paste(element, text, None) {
+        return;
+    }
+    if element.local_name() == "textarea" && text.lines().nth(MANY_LINES).is_some() {
+        return insert_lines(element, text);
+    }
     if !element.flag("isContentEditable") || !text.contains('\n') {
         return command(element, "insertText", "insertText", Some(text));
     }
     // Pasting is the one way to give an editor several lines that neither sends a chat message nor sets off
     // automatic indenting.
-    if paste(element, text) {
+    if clipboard::paste(element, text, None) {
         return;
     }
     for (index, line) in text.split('\n').enumerate() {
@@ -105,13 +118,21 @@ pub fn insert(element: &Element, text: &str) {
     }
 }
 
-/// Offers the page a paste, and tells whether it took it.
-fn paste(element: &Element, text: &str) -> bool {
-    let data = js::construct("DataTransfer", &[]);
-    data.invoke("setData", &["text/plain".into(), text.into()]);
-    // Firefox ignores `clipboardData` here, and has two fields of its own.
-    let fields = [("clipboardData", data), ("dataType", "text/plain".into()), ("data", text.into())];
-    !js::fire(element, "ClipboardEvent", "paste", &fields)
+/// Chrome lays a text area out again for each line that a command inserts.
+fn insert_lines(area: &Element, text: &str) {
+    let fields = [("inputType", "insertFromPaste".into()), ("data", text.into())];
+    if !js::fire(area, "InputEvent", "beforeinput", &fields) {
+        return;
+    }
+    let (start, end) = (area.number("selectionStart"), area.number("selectionEnd"));
+    // The limit binds a person, and not a script.
+    let room = match area.number("maxLength") {
+        limit if limit < 0.0 => u32::MAX,
+        limit => (limit - area.number("textLength") + end - start) as u32,
+    };
+    let text = js_sys::JsString::from(text).substring(0, room);
+    area.invoke("setRangeText", &[text.into(), start.into(), end.into(), "end".into()]);
+    js::fire(area, "InputEvent", "input", &fields);
 }
 
 /// Runs an editing command as the browser would for a key: `beforeinput`, then the edit, then `input`.

@@ -9,13 +9,22 @@ use protocol::{
 };
 use web_sys::{Element, Node};
 
-use super::js::{self, Dynamic};
+use super::{
+    code, face,
+    js::{self, Dynamic},
+    options, rich,
+};
 use crate::{dom, refs};
 
-const EDITABLE: &str = "input:not([type=hidden]),textarea,select,[contenteditable]:not([contenteditable=false])";
+const EDITABLE: &str =
+    "input:not([type=hidden]),textarea,select,[contenteditable]:not([contenteditable=false]),.native-edit-context";
 
 /// Widgets that draw their own suggestions turn the browser's off.
 const SUGGESTING: &str = "[type=search],[role=searchbox],[role=combobox],[aria-autocomplete],input[autocomplete=off]";
+
+/// Masks, codes and scanners, which build their value from keys.
+const WANTS_KEYS: &str = "[onkeydown],[onkeypress],[maxlength='1'],[autocomplete=one-time-code],[data-mask],\
+                          [data-inputmask],[data-maska],[placeholder*=__],[role=spinbutton]:not(input)";
 
 pub fn read_fields(call: ReadFields) -> Result<Vec<Option<FieldState>>> {
     let read = |&target| match call.fresh {
@@ -30,12 +39,24 @@ pub fn control(element: &Element) -> Element {
     if let Some(control) = element.element("control").filter(|_| element.local_name() == "label") {
         return control;
     }
+    if let Some(input) = code::input_of(element).or_else(|| face::substitute(element)) {
+        return input;
+    }
+    // The part of a select that shows its choice.
+    if js::is(element, "[role=combobox] [role=textbox]:read-only:not(input,textarea)")
+        && let Some(select) = js::closest(element, "[role=combobox]")
+    {
+        return control(&select);
+    }
     let is_wrapper =
         !element.flag("isContentEditable") && !js::is(element, super::CONTROLS) && element.local_name() != "body";
     if is_wrapper || js::is(element, "[role=combobox],[role=textbox],[role=searchbox]") {
         let scope = dom::shadow_root(element).map_or_else(|| Node::from(element.clone()), Node::from);
         let mut fields = js::items(&scope.invoke("querySelectorAll", &[EDITABLE.into()]));
-        fields.retain(dom::is_visible);
+        // A field within a select's list only filters it.
+        let filters =
+            |field: &Element| js::closest(field, options::LISTS).is_some_and(|list| js::is_within(&list, element));
+        fields.retain(|field| dom::is_visible(field) && !filters(field) && !js::is(field, "[aria-hidden=true]"));
         if let [only] = &fields[..] {
             return only.clone();
         }
@@ -54,8 +75,16 @@ pub fn default_button(form: &Element) -> Option<Element> {
     controls_of(form).into_iter().find(|control| matches!(control.string("type").as_str(), "submit" | "image"))
 }
 
+/// The button by which a person would send the form: its default one or, if that is hidden, the only one on show.
+pub fn submitter(form: &Element) -> Option<Element> {
+    let mut buttons = controls_of(form);
+    buttons.retain(|control| matches!(control.string("type").as_str(), "submit" | "image"));
+    let shown: Vec<&Element> = buttons.iter().filter(|button| dom::is_visible(button)).collect();
+    if let [only] = shown[..] { Some(only.clone()) } else { buttons.first().cloned() }
+}
+
 pub fn takes_text(element: &Element) -> bool {
-    matches!(kind(element), FieldKind::Line | FieldKind::Suggest | FieldKind::Area | FieldKind::Rich)
+    matches!(kind(element), FieldKind::Line | FieldKind::Suggest | FieldKind::Area | FieldKind::Rich | FieldKind::Code)
 }
 
 pub fn kind(element: &Element) -> FieldKind {
@@ -63,6 +92,7 @@ pub fn kind(element: &Element) -> FieldKind {
     let offers_list = role == "combobox"
         || js::is(element, "[aria-haspopup=listbox],[aria-autocomplete=list],[aria-autocomplete=both]");
     match (element.local_name().as_str(), element.string("type").as_str()) {
+        _ if code::is_input(element) => FieldKind::Code,
         ("select", _) => FieldKind::Select,
         ("textarea", _) => FieldKind::Area,
         ("input", "checkbox") => FieldKind::Checkbox,
@@ -70,10 +100,9 @@ pub fn kind(element: &Element) -> FieldKind {
         ("input", "file") => FieldKind::File,
         ("input", "date" | "time" | "month" | "week" | "datetime-local" | "color" | "range") => FieldKind::Native,
         ("input", "button" | "submit" | "reset" | "image" | "hidden") => FieldKind::Other,
-        ("input", _) if offers_list && element.flag("readOnly") => FieldKind::Chooser,
-        ("input", input) if input != "search" && (offers_list || js::closest(element, "[role=combobox]").is_some()) => {
-            FieldKind::Suggest
-        }
+        ("input", _) if offers_list && js::is(element, "[readonly],[aria-readonly=true]") => FieldKind::Chooser,
+        ("input", input) if input != "search" && offers_list => FieldKind::Suggest,
+        ("input", _) if js::is(element, "[role=combobox] *") => FieldKind::Suggest,
         ("input", _) => FieldKind::Line,
         _ if element.flag("isContentEditable") => FieldKind::Rich,
         _ => match role.as_str() {
@@ -98,7 +127,21 @@ fn state(shown: &Element) -> FieldState {
         value: value(&element, kind),
         secret: dom::is_secret(&element),
         may_suggest: takes_text(&element) && js::is(&element, SUGGESTING),
-        beside: if chooses { beside(&element) } else { String::new() },
+        read_only: element.flag("readOnly"),
+        wants_keys: js::is(&element, WANTS_KEYS),
+        plain: kind == FieldKind::Rich && rich::is_plain(&element),
+        formats: if kind == FieldKind::Rich { rich::formats(&element) } else { Vec::new() },
+        expanded: chooses
+            && js::closest(&element, "[role=combobox],[aria-haspopup]")
+                .is_some_and(|it| js::is(&it, "[aria-expanded=true]")),
+        ticked: if chooses { options::ticked(shown) } else { Vec::new() },
+        beside: match kind {
+            FieldKind::Line if element.number("maxLength") == 1.0 => code_boxes(&element),
+            // A field of tags or recipients hands its text on.
+            FieldKind::Line if element.string("value").is_empty() => beside(&element),
+            _ if chooses => beside(&element),
+            _ => String::new(),
+        },
         problem: if element.flag("willValidate") { element.string("validationMessage") } else { String::new() },
     }
 }
@@ -112,10 +155,11 @@ fn value(element: &Element, kind: FieldKind) -> String {
         }
         FieldKind::Checkbox | FieldKind::Radio => is_on(element).to_string(),
         FieldKind::Select => chosen(element),
-        FieldKind::Rich => editor_text(element),
+        FieldKind::Rich => rich::text(element),
+        FieldKind::Code => code::drawn(element),
         FieldKind::Stepper => element.get_attribute("aria-valuenow").unwrap_or_default(),
         FieldKind::Chooser if js::is(element, "[role=listbox],[role=radiogroup]") => {
-            let options = js::items(&element.invoke("querySelectorAll", &[super::options::OPTIONS.into()]));
+            let options = js::items(&element.invoke("querySelectorAll", &[options::OPTIONS.into()]));
             options.iter().filter(|option| is_on(option)).map(dom::name).collect::<Vec<_>>().join(", ")
         }
         _ if js::is(element, "input,textarea") => element.string("value"),
@@ -132,22 +176,25 @@ pub fn chosen(select: &Element) -> String {
     labels.join(", ")
 }
 
-/// `innerText` would include what editors draw in the text without it being text: placeholders and widgets.
-fn editor_text(editor: &Element) -> String {
-    let mut text = editor.string("innerText");
-    let ornaments = "[contenteditable=false][aria-hidden=true],[contenteditable=false][class*=placeholder i],[data-slate-placeholder]";
-    for ornament in js::items(&editor.invoke("querySelectorAll", &[ornaments.into()])) {
-        text = text.replacen(&ornament.string("innerText"), "", 1);
-    }
-    text
+/// A code that has a box for each character, from this box on.
+fn code_boxes(first: &Element) -> String {
+    let boxes = |part: Element| js::items(&part.invoke("querySelectorAll", &["input[maxlength='1']".into()]));
+    let all = js::ancestry(first).take(4).map(boxes).find(|all| all.len() > 1).unwrap_or_default();
+    all.iter().skip_while(|part| *part != first).map(|part| part.string("value")).collect()
 }
 
-/// The text of the nearest wrapper that has any, unless that wrapper also shows the list of options.
+/// The text of the nearest wrapper that has more than the element, unless that wrapper also shows the list of options.
 fn beside(element: &Element) -> String {
     let shows_list = |part: &Element| {
-        js::items(&part.invoke("querySelectorAll", &[super::options::OPTIONS.into()])).iter().any(dom::is_visible)
+        js::items(&part.invoke("querySelectorAll", &[options::OPTIONS.into()])).iter().any(dom::is_visible)
     };
-    let wrappers = js::ancestry(element).take(4).take_while(|part| !js::is(part, "body,form") && !shows_list(part));
-    let text = wrappers.map(|part| js::squeeze(&part.string("innerText"))).find(|text| !text.is_empty());
-    protocol::text::prefix(&text.unwrap_or_default(), 500).into()
+    let text = |part: &Element| js::squeeze(&part.string("innerText"));
+    let own = text(element);
+    let mut wrappers = js::ancestry(element).take(4).take_while(|part| !js::is(part, "body,form") && !shows_list(part));
+    let Some(wrapper) = wrappers.find(|part| text(part) != own) else { return String::new() };
+    // A chip may show a name, and keep the address for its tip.
+    let tips = js::items(&wrapper.invoke("querySelectorAll", &["li[title]".into()]));
+    let tips = tips.iter().filter(|chip| dom::is_visible(chip)).map(|chip| chip.string("title"));
+    let all: Vec<String> = std::iter::once(text(&wrapper)).chain(tips.filter(|tip| tip.contains('@'))).collect();
+    protocol::text::prefix(&all.join(" "), 2_000).into()
 }

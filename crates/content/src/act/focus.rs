@@ -8,9 +8,9 @@ use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use super::{
-    aim, field,
+    aim, code, field,
     js::{self, Dynamic},
-    scroll,
+    leave, rich, scroll,
 };
 use crate::{dom, refs};
 
@@ -39,6 +39,9 @@ pub fn focus(call: Focus) -> Result<Option<Error>> {
     if dom::window().prop("top") != JsValue::from(dom::window()) {
         dom::window().invoke("focus", &[]);
     }
+    if !has_focus(&element) {
+        leave::note_entry(&element);
+    }
     move_to(Some(&element));
     if !has_focus(&element) {
         return Ok(Some(match dom::top_dialog().filter(|dialog| !js::is_within(&element, dialog)) {
@@ -54,6 +57,10 @@ pub fn focus(call: Focus) -> Result<Option<Error>> {
             ),
         }));
     }
+    let is_code = code::is_input(&element);
+    if element.flag("isContentEditable") && !is_code {
+        rich::remember(&element);
+    }
     if call.caret == Caret::Keep {
         return Ok(None);
     }
@@ -61,7 +68,11 @@ pub fn focus(call: Focus) -> Result<Option<Error>> {
     if element.flag("readOnly") {
         return Ok(Some(error!(NotApplied, "{} is read-only. Click it: it may open a picker.", label())));
     }
-    place_caret(&element, call.caret);
+    if is_code {
+        code::place_caret(call.caret)
+    } else {
+        place_caret(&element, call.caret)
+    }
     Ok(None)
 }
 
@@ -106,19 +117,16 @@ pub fn place_caret(element: &Element, caret: Caret) {
     }
     open_line(element);
     let selection = dom::window().invoke("getSelection", &[]);
-    // Editors map a selection to their model only when its ends lie in the leaves.
-    let (first, last) = (leaf(element, "firstChild"), leaf(element, "lastChild"));
-    let end = match last.prop("length").as_f64() {
-        Some(characters) => characters,
-        // A `br` at the end only holds the line open.
-        None => last.prop("childNodes").number("length") - f64::from(last.prop("lastChild").prop("localName") == "br"),
-    };
-    let end = end.into();
+    let (start, end) = (edge(element, false), edge(element, true));
     match caret {
-        Caret::End => selection.invoke("collapse", &[last, end]),
-        _ => selection.invoke("setBaseAndExtent", &[first, 0.into(), last, end]),
+        Caret::End => selection.invoke("collapse", &end),
+        _ => selection.invoke("setBaseAndExtent", &[start, end].concat()),
     };
-    // The browser's own event comes later, and the editor must know before the text arrives.
+    announce_selection();
+}
+
+/// The browser's own event comes later, and an editor must know before the next input arrives.
+pub fn announce_selection() {
     js::fire(&dom::document(), "Event", "selectionchange", &[]);
 }
 
@@ -143,6 +151,21 @@ fn move_to_end(input: &Element) {
         let end = JsValue::from(i32::MAX);
         input.invoke("setSelectionRange", &[end.clone(), end]);
     }
+}
+
+/// The node and the offset of an editor's start or end. Editors map a selection to their model only when its ends
+/// lie in the leaves.
+pub fn edge(editor: &Element, end: bool) -> [JsValue; 2] {
+    if !end {
+        return [leaf(editor, "firstChild"), 0.into()];
+    }
+    let last = leaf(editor, "lastChild");
+    let offset = match last.prop("length").as_f64() {
+        Some(characters) => characters,
+        // A `br` at the end only holds the line open.
+        None => last.prop("childNodes").number("length") - f64::from(last.prop("lastChild").prop("localName") == "br"),
+    };
+    [last, offset.into()]
 }
 
 /// The outermost node at one end of an editor that can hold a caret.

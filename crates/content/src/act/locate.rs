@@ -45,13 +45,10 @@ pub fn locate(call: Locate) -> Result<Vec<Match>> {
             let hit = dom::at_point(at.x, at.y).map(|hit| js::closest(&hit, CONTROLS).unwrap_or(hit));
             hit.into_iter().map(|element| Candidate::new(element, 0)).collect()
         }
-        Locate::Focused => vec![Candidate::new(super::focus::current(), 0)],
+        Locate::Focused => vec![Candidate::new(super::leave::last_left().unwrap_or_else(super::focus::current), 0)],
         Locate::Submitter(field) => {
             let form = js::closest(&refs::element(field)?, "form");
-            form.and_then(|form| field::default_button(&form))
-                .into_iter()
-                .map(|button| Candidate::new(button, 0))
-                .collect()
+            form.and_then(|form| field::submitter(&form)).into_iter().map(|button| Candidate::new(button, 0)).collect()
         }
     };
     let best = candidates.iter().map(|candidate| candidate.rank).min();

@@ -48,14 +48,14 @@ pub fn from_keyboard(element: &Element, direction: Direction, amount: Option<f64
     }
 }
 
-/// Scrolls the list that holds `option` onwards, unless that list lies outside `boundary`. Tells whether it moved.
-pub fn list_onwards(option: &Element, boundary: &str) -> bool {
-    let pane = Axis::of(Direction::Down).pane_around(option);
-    let list = js::closest(option, boundary);
-    let belongs = |pane: &Element| {
-        list.as_ref().is_some_and(|list| js::is_within(pane, list) || dom::parent(list).as_ref() == Some(pane))
-    };
-    pane.filter(belongs).is_some_and(|pane| step(&pane, Direction::Down, None).moved != 0)
+/// Tells whether the list moved.
+pub fn list_onwards(pane: &Element) -> bool {
+    step(pane, Direction::Down, None).moved != 0
+}
+
+/// Tells whether the list moved.
+pub fn list_to_start(pane: &Element) -> bool {
+    step(pane, Direction::Top, None).moved != 0
 }
 
 fn default_pane(axis: Axis) -> Option<Element> {

@@ -33,8 +33,11 @@ pub fn elements(list: &NodeList) -> impl Iterator<Item = Element> + use<> {
 /// The root that the page attached to `element`. The browser's own roots, such as an input's, are left alone.
 pub fn shadow_root(element: &Element) -> Option<ShadowRoot> {
     let element = element.unchecked_ref::<raw::Element>();
-    if raw::words().is_firefox {
-        element.any_shadow_root().filter(|_| raw::words().tag(element).may_host_shadow())
+    // Chrome goes through each index of its argument, and a select has one for every option.
+    if !raw::words().tag(element).may_host_shadow() {
+        None
+    } else if raw::words().is_firefox {
+        element.any_shadow_root()
     } else {
         raw::chrome_shadow_root(element).ok().flatten()
     }

@@ -29,8 +29,8 @@ pub const PATIENCE_MS: u64 = 800;
 const TAP_MS: u64 = 2_000;
 
 /// How long an obstacle, such as a cover or a disabled state, gets to pass.
-const OBSTACLE_MS: u64 = 1_500;
-const OBSTACLE_POLL_MS: u64 = 50;
+pub const OBSTACLE_MS: u64 = 1_500;
+pub const OBSTACLE_POLL_MS: u64 = 50;
 
 pub struct Action<'a> {
     pub cx: &'a Cx,

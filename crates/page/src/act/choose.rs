@@ -1,10 +1,10 @@
-//! Controls that are set by working them: checkboxes, ARIA selects, suggestion lists and sliders.
+//! Controls that are set by working them: checkboxes and sliders.
 
 use gate::Gesture;
 use protocol::{
-    Code, Result, bail, error,
-    input::{Button, InputEvent, Key},
-    page::act::{Caret, FindOption, FoundOption, Options},
+    Result, error,
+    input::{Button, InputEvent, Key, Modifiers},
+    page::act::Caret,
     text::clip,
 };
 
@@ -12,13 +12,9 @@ use super::{
     Located,
     action::Action,
     expect::Expect,
-    fill::{DEBOUNCE_MS, Entry, read},
+    fill::{Entry, read},
 };
 
-/// How long a list may take to draw the option, counted from when it last scrolled.
-const OPTIONS_MS: u64 = 2_000;
-const LONG_LIST_MS: u64 = 20_000;
-const MAX_REDRAWS: u32 = 3;
 const POLL_MS: u64 = 30;
 /// How long a slider gets to show that a key has moved it.
 const STEP_SHOWN_MS: u64 = 300;
@@ -33,95 +29,13 @@ impl Action<'_> {
                 if entry.before.value == entry.text {
                     self.clear(&entry.element, &Gesture::Click).await?;
                 }
-                self.click(&entry.element, Button::Left, 1).await?;
+                self.click(&entry.element, Button::Left, 1, Modifiers::NONE).await?;
                 if state == "mixed" {
                     state = self.value_of(&entry.element).await?;
                 }
             }
         }
         Ok(Expect::Exactly(entry.text.clone()))
-    }
-
-    /// Opens an ARIA select if its options are not on show, and clicks the one that is named.
-    pub async fn choose(&mut self, entry: &Entry) -> Result<Expect> {
-        let mut options = self.options(entry, true).await?;
-        if options.names.is_empty() {
-            self.clear(&entry.element, &Gesture::Click).await?;
-            self.click(&entry.element, Button::Left, 1).await?;
-        }
-        let started = self.cx.env.now();
-        let mut deadline = started + OPTIONS_MS;
-        while options.found.is_none() && self.cx.env.now() < deadline.min(started + LONG_LIST_MS) {
-            self.cx.env.ports.clock.sleep(POLL_MS).await;
-            options = self.options(entry, false).await?;
-            if options.scrolled {
-                deadline = self.cx.env.now() + OPTIONS_MS;
-            }
-        }
-        let (label, wanted) = (&entry.before.label, clip(&entry.text, 60));
-        match options.found {
-            Some(option) => self.take(entry, option, options.names).await,
-            None if options.names.is_empty() => bail!(NotApplied, "{label} showed no options. Click it and look."),
-            None => bail!(
-                InvalidArgument,
-                "No single option of {label} matches {wanted:?}. It shows: {}.",
-                options.names.join(", ")
-            ),
-        }
-    }
-
-    /// Types, and takes a suggestion only if it is exactly the text. Otherwise they are left on show.
-    pub async fn choose_suggestion(&mut self, entry: &Entry) -> Result<Expect> {
-        self.options(entry, true).await?;
-        let typed = self.write(entry).await?;
-        let deadline = self.cx.env.now() + 2 * DEBOUNCE_MS;
-        while !entry.text.is_empty() {
-            let last_try = self.cx.env.now() >= deadline;
-            if last_try {
-                self.settle(0).await;
-            }
-            let Options { found, names, .. } = self.options(entry, false).await?;
-            match found {
-                Some(option) if option.exact => {
-                    return self.take(entry, FoundOption { selected: false, ..option }, names).await;
-                }
-                _ if last_try => break,
-                _ => self.cx.env.ports.clock.sleep(POLL_MS).await,
-            }
-        }
-        Ok(typed)
-    }
-
-    async fn options(&self, entry: &Entry, first: bool) -> Result<Options> {
-        let call = FindOption { target: entry.element.id, value: entry.text.clone(), first };
-        crate::with_refs(self.cx, &entry.element.frame, &call).await
-    }
-
-    async fn take(&mut self, entry: &Entry, option: FoundOption, rivals: Vec<String>) -> Result<Expect> {
-        // In a list that is always open, a second click could undo the choice.
-        if !option.selected {
-            self.click_option(entry, &option).await?;
-        }
-        Ok(Expect::Shows { name: option.name, rivals })
-    }
-
-    /// A list is drawn anew for each key or late answer, so the option may have made way for its namesake.
-    async fn click_option(&mut self, entry: &Entry, option: &FoundOption) -> Result<()> {
-        let (mut target, mut redraws) = (option.target, 0);
-        loop {
-            let element = Located::new(entry.element.frame.clone(), target);
-            let click = async {
-                self.clear(&element, &Gesture::Click).await?;
-                self.click(&element, Button::Left, 1).await
-            };
-            match click.await {
-                Err(fault) if fault.code == Code::StaleRef && redraws < MAX_REDRAWS => {
-                    let again = self.options(entry, false).await?.found.filter(|again| again.name == option.name);
-                    (target, redraws) = (again.ok_or(fault)?.target, redraws + 1);
-                }
-                clicked => return clicked.map(drop),
-            }
-        }
     }
 
     /// Moves an ARIA slider with the arrow keys. One press shows how far a press goes.

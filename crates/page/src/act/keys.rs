@@ -19,7 +19,11 @@ const MAX_PRESSES: usize = 100;
 
 /// Presses the chords of `keys` in turn, `repeat` times over. It stops early if the page leaves or shows a dialog.
 pub async fn press(cx: &Cx, keys: &str, repeat: u32) -> Result<Output> {
-    let chords = parse_keys(keys)?;
+    let mut chords = parse_keys(keys)?;
+    // As in an extension's manifest, Control is Command on a Mac, and `MacCtrl` is the key itself.
+    if cx.env.ports.host.is_mac() && !keys.to_lowercase().contains("macctrl") {
+        chords = chords.into_iter().map(Key::on_mac).collect();
+    }
     let total = chords.len().saturating_mul(repeat as usize);
     if !(1..=MAX_PRESSES).contains(&total) {
         bail!(InvalidArgument, "One call makes from 1 to {MAX_PRESSES} presses. Change repeat.");
@@ -27,6 +31,8 @@ pub async fn press(cx: &Cx, keys: &str, repeat: u32) -> Result<Output> {
     let first = locate(cx, &Pick::Focused).await?;
     let clearance = cx.clear_action(&first.frame, &first.target, &gesture(cx, &chords[0])?).await?;
     let mut action = Action::begin(cx, &first.frame, Some(clearance)).await?;
+    // Keys are meant for the field that was last set, though it has been left. Without one, this does nothing.
+    action.input_to_page(&first.frame, &Edit { target: first.id, edit: EditKind::ComeBack }).await.ok();
     action.strike(&first, &chords[0]).await?;
     let mut pressed = 1;
     for key in chords.iter().cycle().take(total).skip(1) {

@@ -4,13 +4,17 @@
 //! happened. Each of those is an await of its own, so dropping the future leaves no later action.
 
 mod action;
+mod calendar;
 mod choose;
 mod described;
 mod dialog;
+mod editor;
 mod expect;
 mod fill;
 mod keys;
+mod list;
 mod log;
+mod markup;
 mod monitor;
 mod navigate;
 pub(crate) mod news;
@@ -27,7 +31,8 @@ mod wait;
 pub use action::observe;
 pub use described::Described;
 pub use dialog::{answer_dialog, open_dialog};
-pub use fill::{fill, set_field, type_text};
+pub use editor::select_text;
+pub use fill::{fill, is_working_widget, replace_text, set_field, type_text};
 pub use keys::press;
 pub use monitor::shows_dialog;
 pub(crate) use monitor::{Monitor, install};
@@ -35,8 +40,11 @@ pub use navigate::{Destination, navigate};
 pub use pick::{Located, Pick, locate, note_screenshot, ref_of};
 pub use pointer::{click, drag, hover};
 pub use protocol::{
-    input::Button,
-    page::act::{Direction, TextMatch},
+    input::{Button, Modifiers},
+    page::{
+        act::{Direction, TextMatch},
+        edit::Selection,
+    },
 };
 pub use scroll::{scroll, scroll_panes};
 pub use tabs::{close_tab, list_tabs, open_tab, resize_window, switch_tab, window_info};

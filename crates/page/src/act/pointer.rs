@@ -4,7 +4,7 @@ use gate::{Cx, Gesture, Output};
 use protocol::{
     Code, Ref, Result, bail,
     ids::TOP_FRAME,
-    input::{Button, InputEvent, Point},
+    input::{Button, InputEvent, Modifiers, Point},
     page::{
         Target,
         act::{Aim, Aimed, CheckHit, Hit},
@@ -14,7 +14,7 @@ use runtime::ports::Frame;
 
 use super::{
     Located, Pick,
-    action::{Action, PATIENCE_MS, STEP_MS, retry_past_obstacles},
+    action::{Action, OBSTACLE_MS, OBSTACLE_POLL_MS, PATIENCE_MS, STEP_MS},
     locate,
     pick::subject,
     report::Silence,
@@ -28,6 +28,8 @@ const STABLE_MS: u64 = 1_000;
 const ROUTING_MS: u64 = 1_000;
 /// Menus and tips wait to see that the pointer stays, so a first change need not be the last.
 const HOVER_INTENT_MS: u64 = 400;
+/// How many menus within menus may have to be pointed at before the target shows.
+const MAX_REVEALS: usize = 5;
 const PRESS_ATTEMPTS: u64 = 4;
 /// What made a press miss, such as an icon that loads on hover, gets this much more time after each.
 const RETRY_MS: u64 = 100;
@@ -44,7 +46,7 @@ struct Spot {
     in_tab: Point,
 }
 
-pub async fn click(cx: &Cx, pick: &Pick, button: Button, count: u8) -> Result<Output> {
+pub async fn click(cx: &Cx, pick: &Pick, button: Button, count: u8, modifiers: Modifiers) -> Result<Output> {
     if !(1..=3).contains(&count) {
         bail!(InvalidArgument, "A click's count is 1, 2 or 3.");
     }
@@ -54,7 +56,10 @@ pub async fn click(cx: &Cx, pick: &Pick, button: Button, count: u8) -> Result<Ou
     }
     let clearance = cx.clear_action(&element.frame, &element.target, &Gesture::Click).await?;
     let mut action = Action::begin(cx, &element.frame, Some(clearance)).await?;
-    let aimed = action.click(&element, button, count).await?;
+    // On a Mac, a click with Control opens the menu, and Command adds to a selection.
+    let modifiers = if cx.env.ports.host.is_mac() { modifiers.on_mac() } else { modifiers };
+    let aimed = action.click(&element, button, count, modifiers).await?;
+    let held = if modifiers == Modifiers::NONE { String::new() } else { format!(" with {}", modifiers.names()) };
     let label = if element.label.is_empty() { &aimed.label } else { &element.label };
     let verb = match (button, count) {
         (Button::Right, _) => "Right-clicked",
@@ -65,7 +70,7 @@ pub async fn click(cx: &Cx, pick: &Pick, button: Button, count: u8) -> Result<Ou
     };
     action.settle(if aimed.editable { PATIENCE_MS / 4 } else { PATIENCE_MS }).await;
     let silence = if aimed.editable { Silence::UnlessFocusLeft("") } else { Silence::Suspect };
-    Ok(action.report(&format!("{verb} {label}."), silence).await?.about(subject(label)))
+    Ok(action.report(&format!("{verb} {label}{held}."), silence).await?.about(subject(label)))
 }
 
 pub async fn hover(cx: &Cx, pick: &Pick) -> Result<Output> {
@@ -103,7 +108,7 @@ pub async fn drag(cx: &Cx, from: &Pick, to: &Pick, steps: u32) -> Result<Output>
 
 impl Action<'_> {
     /// Aims and clicks.
-    pub async fn click(&mut self, element: &Located, button: Button, count: u8) -> Result<Aimed> {
+    pub async fn click(&mut self, element: &Located, button: Button, count: u8, held: Modifiers) -> Result<Aimed> {
         for attempt in 0..PRESS_ATTEMPTS {
             if attempt > 0 {
                 self.cx.env.ports.clock.sleep(RETRY_MS * attempt).await;
@@ -121,7 +126,8 @@ impl Action<'_> {
             }
             let trusted = self.arrive(element, &spot).await?;
             self.cx.note_click(spot.in_tab).await;
-            let sent = self.point(&element.frame, &spot, trusted, |at| InputEvent::click(at, button, count)).await;
+            let events = |at| InputEvent::holding(held, InputEvent::click(at, button, count));
+            let sent = self.point(&element.frame, &spot, trusted, events).await;
             match (sent, self.hit(&element.frame).await) {
                 (_, Some(Hit::Missed)) => {}
                 (Err(fault), Some(Hit::Nothing | Hit::Hovered)) if fault.code == Code::OutcomeUnknown => {}
@@ -180,20 +186,42 @@ impl Action<'_> {
     }
 
     /// Waits until the element is in view, uncovered, still and, for a press, enabled.
-    async fn aim(&self, element: &Located, press: bool) -> Result<Spot> {
+    async fn aim(&mut self, element: &Located, press: bool) -> Result<Spot> {
         let owners = self.owners(&element.frame).await?;
-        let look = async || retry_past_obstacles(self.cx, async || self.probe(element, &owners, press).await).await;
-        let mut spot = look().await?;
+        let mut spot = self.reach(element, &owners, press).await?;
         let deadline = self.cx.env.now() + STABLE_MS;
         let settled = element.at.is_some() || (spot.aimed.at_rest && owners.is_empty());
         while !settled && self.cx.env.now() < deadline {
             self.cx.env.ports.clock.sleep(FRAME_MS).await;
-            let before = std::mem::replace(&mut spot, look().await?);
+            let before = std::mem::replace(&mut spot, self.reach(element, &owners, press).await?);
             if before.in_tab.distance(spot.in_tab) < 0.5 {
                 break;
             }
         }
         Ok(spot)
+    }
+
+    /// Waits for obstacles to pass. Meanwhile it points at whatever may show an element that is hidden.
+    async fn reach(&mut self, element: &Located, owners: &[(Frame, Ref)], press: bool) -> Result<Spot> {
+        let deadline = self.cx.env.now() + OBSTACLE_MS;
+        let mut pointed_at = Vec::new();
+        loop {
+            let is_last = self.cx.env.now() >= deadline;
+            let spot = self.probe(element, owners, press).await?;
+            match &spot.aimed.obstacle {
+                None => return Ok(spot),
+                Some(obstacle) if is_last => return Err(obstacle.clone()),
+                // In a subframe the first move may go to its parent, so it is repeated.
+                Some(_) if spot.aimed.reveals && pointed_at.len() < MAX_REVEALS => {
+                    if !owners.is_empty() || !pointed_at.contains(&spot.in_tab) {
+                        pointed_at.push(spot.in_tab);
+                        self.point(&element.frame, &spot, self.is_trusted(), |at| vec![InputEvent::Move(at)]).await?;
+                    }
+                }
+                Some(_) => {}
+            }
+            self.cx.env.ports.clock.sleep(OBSTACLE_POLL_MS).await;
+        }
     }
 
     /// The frames around this one, innermost first, each with the ref of the `iframe` in it.
@@ -207,18 +235,22 @@ impl Action<'_> {
         Ok(owners)
     }
 
-    /// The inner error is an obstacle, which may pass.
-    async fn probe(&self, element: &Located, owners: &[(Frame, Ref)], press: bool) -> Result<Result<Spot>> {
+    /// One look, which may find an obstacle.
+    async fn probe(&self, element: &Located, owners: &[(Frame, Ref)], press: bool) -> Result<Spot> {
         let call = Aim { target: element.target.clone(), at: element.at, through: false, press };
-        let aimed = self.cx.page_within(STEP_MS, &element.frame, &call).await?;
-        let (mut in_tab, mut obstacle) = (aimed.at, aimed.obstacle.clone());
+        let mut aimed = self.cx.page_within(STEP_MS, &element.frame, &call).await?;
+        let mut in_tab = aimed.at;
         for (parent, owner) in owners {
-            if obstacle.is_none() {
+            if aimed.obstacle.is_none() || aimed.reveals {
                 let call = Aim { target: Target::Ref(*owner), at: Some(in_tab), through: true, press: false };
-                Aimed { at: in_tab, obstacle, .. } = self.cx.page_within(STEP_MS, parent, &call).await?;
+                let outer = self.cx.page_within(STEP_MS, parent, &call).await?;
+                in_tab = outer.at;
+                if outer.obstacle.is_some() {
+                    (aimed.obstacle, aimed.reveals) = (outer.obstacle, false);
+                }
             }
         }
-        Ok(obstacle.map_or(Ok(Spot { aimed, in_tab }), Err))
+        Ok(Spot { aimed, in_tab })
     }
 
     async fn drag(
@@ -241,7 +273,10 @@ impl Action<'_> {
         // If what is being dragged covers it, it has not moved.
         let end = match target.at {
             Some(_) => planned,
-            None => self.probe(target, &self.owners(&target.frame).await?, false).await.flatten().unwrap_or(planned),
+            None => {
+                let now = self.probe(target, &self.owners(&target.frame).await?, false).await;
+                now.ok().filter(|spot| spot.aimed.obstacle.is_none()).unwrap_or(planned)
+            }
         };
         let beyond =
             if target.at.is_some() { 0.0 } else { DRAG_OVERSHOOT / start.in_tab.distance(end.in_tab).max(1.0) };

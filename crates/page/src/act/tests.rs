@@ -10,7 +10,7 @@ use runtime::{
     testing::World,
 };
 
-use super::{Button, Destination, Pick};
+use super::{Button, Destination, Modifiers, Pick};
 use crate::testing::FakePage;
 
 const HOME: &str = "https://shop.example/";
@@ -44,7 +44,7 @@ impl Rig {
     }
 
     fn click(&self, button: Ref) -> (Result<String>, u64) {
-        self.run(async |cx| super::click(cx, &Pick::Ref(button), Button::Left, 1).await)
+        self.run(async |cx| super::click(cx, &Pick::Ref(button), Button::Left, 1, Modifiers::NONE).await)
     }
 
     fn fill(&self, field: Ref, text: &str) -> Result<String> {
@@ -119,6 +119,29 @@ fn input_is_synthetic_where_the_debugger_is_refused() {
     let said = rig.click(rig.page.add_button("Open", |page| page.show("Opened"))).0.unwrap();
     assert!(said.contains("Opened") && said.contains("Input is synthetic"), "{said}");
     assert_eq!(rig.presses(), 0);
+}
+
+#[test]
+fn control_is_command_on_a_mac() {
+    let rig = Rig::new();
+    rig.world.runtime.is_mac.set(true);
+    let row = Pick::Ref(rig.page.add_button("Row", |page| page.show("Selected")));
+    let said = rig.run(async |cx| super::click(cx, &row, Button::Left, 1, Modifiers::CONTROL).await).0.unwrap();
+    assert!(said.starts_with("Clicked button \"Row\" [e1] with Meta."), "{said}");
+    for (keys, pressed) in [("Control+b", "Pressed Meta+b."), ("MacCtrl+b", "Pressed Control+b.")] {
+        assert!(rig.run(async |cx| super::press(cx, keys, 1).await).0.unwrap().starts_with(pressed));
+    }
+}
+
+#[test]
+fn a_passage_is_replaced_only_if_it_occurs_once() {
+    let rig = Rig::new();
+    let field = rig.page.add_field("Note", "12 cups, 12 hours");
+    let replace = |passage| rig.run(async |cx| super::replace_text(cx, &Pick::Ref(field), passage, "16 h").await).0;
+    assert_eq!(replace("12").unwrap_err().code, Code::InvalidArgument);
+    assert_eq!(replace("13").unwrap_err().code, Code::NotFound);
+    replace("12 h").unwrap();
+    assert_eq!(rig.page.value(field), "12 cups, 16 hours");
 }
 
 #[test]

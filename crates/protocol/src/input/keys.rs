@@ -30,6 +30,23 @@ impl Modifiers {
         self.has(Self::CONTROL) || self.has(Self::META)
     }
 
+    /// Reads names that are joined by a plus, a comma or a space: `Control+Shift`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut held = Self::NONE;
+        for name in text.split(['+', ',', ' ']).filter(|name| !name.is_empty()) {
+            let Some(modifier) = ModifierKey::named(name) else {
+                bail!(InvalidArgument, "\"{}\" is not a modifier. Give Control, Shift, Alt or Meta.", clip(name, 40));
+            };
+            held = held.with(modifier.bit);
+        }
+        Ok(held)
+    }
+
+    /// As in `Control+Shift`.
+    pub fn names(self) -> String {
+        self.keys().into_iter().map(|key| key.key).collect::<Vec<_>>().join("+")
+    }
+
     fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -63,7 +80,11 @@ impl ModifierKey {
 }
 
 const MODIFIERS: [ModifierKey; 4] = [
-    ModifierKey { bit: Modifiers::CONTROL, key_code: 17, names: &["Control", "ctrl", "ControlOrMeta", "mod"] },
+    ModifierKey {
+        bit: Modifiers::CONTROL,
+        key_code: 17,
+        names: &["Control", "ctrl", "ControlOrMeta", "mod", "MacCtrl"],
+    },
     ModifierKey { bit: Modifiers::ALT, key_code: 18, names: &["Alt", "option", "opt"] },
     ModifierKey { bit: Modifiers::META, key_code: 91, names: &["Meta", "cmd", "command", "super", "win"] },
     ModifierKey { bit: Modifiers::SHIFT, key_code: 16, names: &["Shift"] },
@@ -145,6 +166,12 @@ impl Key {
         let (plain, _, code, key_code) = layout(character)?;
         let modifiers = if character == plain { Modifiers::NONE } else { Modifiers::SHIFT };
         Some(Self { key: character.into(), code, key_code, modifiers })
+    }
+
+    /// As [`Key::for_character`], and for the letters of other keyboards a key that has no code.
+    pub(super) fn typing(character: char) -> Option<Self> {
+        let is_letter = character.is_alphanumeric() && character.len_utf16() == 1;
+        Self::for_character(character).or_else(|| is_letter.then(|| Self::plain(&character.to_string(), "", 0)))
     }
 
     /// The character that striking this key types, if it types one.
@@ -290,6 +317,13 @@ mod tests {
         let key = &parse_keys("?").unwrap()[0];
         assert_eq!((key.code.as_str(), key.key_code, key.modifiers), ("Slash", 191, Modifiers::SHIFT));
         assert_eq!(parse_keys("Control+a").unwrap()[0].character(), None);
+    }
+
+    #[test]
+    fn modifiers_are_read_by_any_of_their_names() {
+        assert_eq!(Modifiers::parse("shift, ctrl").unwrap().names(), "Control+Shift");
+        assert_eq!(Modifiers::parse(""), Ok(Modifiers::NONE));
+        assert!(Modifiers::parse("Control+a").is_err());
     }
 
     #[test]

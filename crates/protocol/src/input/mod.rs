@@ -2,6 +2,7 @@
 //! the debugger as trusted input, or the content module as synthetic events.
 
 mod keys;
+mod mac;
 
 pub use keys::{Key, Modifiers, parse_keys};
 use serde::{Deserialize, Serialize};
@@ -69,9 +70,14 @@ impl InputEvent {
 
     /// The events of one chord: its modifiers go down, the key is struck, and they come up in reverse.
     pub fn chord(key: &Key) -> Vec<Self> {
-        let held = key.modifiers.keys();
+        Self::holding(key.modifiers, vec![Self::KeyDown(key.clone()), Self::KeyUp(key.clone())])
+    }
+
+    /// `inner`, with modifier keys held down. A pointer's event has those of the last key event that was sent with it.
+    pub fn holding(modifiers: Modifiers, inner: Vec<Self>) -> Vec<Self> {
+        let held = modifiers.keys();
         let mut events: Vec<Self> = held.iter().cloned().map(Self::KeyDown).collect();
-        events.extend([Self::KeyDown(key.clone()), Self::KeyUp(key.clone())]);
+        events.extend(inner);
         for (index, modifier) in held.iter().enumerate().rev() {
             let modifiers = index.checked_sub(1).map(|earlier| held[earlier].modifiers).unwrap_or_default();
             events.push(Self::KeyUp(Key { modifiers, ..modifier.clone() }));
@@ -82,9 +88,10 @@ impl InputEvent {
     /// The events that type `text` one key at a time. No control key is ever struck, so typing cannot submit a form
     /// or move the focus.
     pub fn keystrokes(text: &str) -> Vec<Self> {
-        let stroke = |character: char| match Key::for_character(character) {
-            Some(key) => vec![Self::KeyDown(key.clone()), Self::KeyUp(key)],
-            None => vec![Self::Text(character.into())],
+        let stroke = |character: char| match Key::typing(character) {
+            // A field may hand the focus on, and a space would press the button that gets it.
+            Some(key) if character != ' ' => vec![Self::KeyDown(key.clone()), Self::KeyUp(key)],
+            _ => vec![Self::Text(character.into())],
         };
         text.chars().flat_map(stroke).collect()
     }
@@ -92,7 +99,7 @@ impl InputEvent {
     /// The events that enter `text` at once. The last character is a real key, for widgets that wake on `keyup`.
     pub fn typing(text: &str) -> Vec<Self> {
         match text.char_indices().next_back() {
-            Some((last, character)) if Key::for_character(character).is_some() => {
+            Some((last, character)) if Key::typing(character).is_some() => {
                 let head = (last > 0).then(|| Self::Text(text[..last].into()));
                 head.into_iter().chain(Self::keystrokes(&text[last..])).collect()
             }
@@ -125,6 +132,7 @@ mod tests {
     #[test]
     fn typing_ends_on_a_real_key_when_it_can() {
         assert_eq!(trace(&InputEvent::typing("née")), "\"né\" +e/0 -e/0");
+        assert_eq!(trace(&InputEvent::typing("Zoë")), "\"Zo\" +ë/0 -ë/0");
         assert_eq!(trace(&InputEvent::typing("a")), "+a/0 -a/0");
         assert_eq!(trace(&InputEvent::typing("hi 😀")), "\"hi 😀\"");
         assert_eq!(trace(&InputEvent::typing("")), "");

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Target;
+use super::{Target, edit::Format};
 use crate::{
     Error, Ref,
     input::{InputEvent, Point},
@@ -90,6 +90,8 @@ pub struct Aimed {
     pub at: Point,
     /// Why the element cannot be reached now. It may pass.
     pub obstacle: Option<Error>,
+    /// The element is hidden, and `at` is on what may show it once the pointer is there.
+    pub reveals: bool,
     /// A click would open a list that the browser draws itself.
     pub native_list: bool,
     pub editable: bool,
@@ -165,6 +167,8 @@ pub enum FieldKind {
     Area,
     /// A `contenteditable` editor.
     Rich,
+    /// An editor that keeps its own document, and draws only the lines in view.
+    Code,
     Select,
     /// A date, a time, a colour or a range, which takes a value but no text.
     Native,
@@ -188,6 +192,17 @@ pub struct FieldState {
     pub secret: bool,
     /// It looks like a field that answers typing with suggestions or results.
     pub may_suggest: bool,
+    /// It looks like a field that builds its value from keys.
+    pub wants_keys: bool,
+    /// An editor in which Markdown means nothing.
+    pub plain: bool,
+    /// Those that an editor's text has.
+    pub formats: Vec<Format>,
+    pub read_only: bool,
+    /// Its list is open.
+    pub expanded: bool,
+    /// The options of its list that have a tick.
+    pub ticked: Vec<String>,
     /// For widgets that display a choice beside their input: the text there.
     pub beside: String,
     /// The browser's validation message.
@@ -226,9 +241,22 @@ pub enum EditKind {
     Assign(String),
     /// Replaces the selection in the element, which must have the focus. Line breaks never act as Enter.
     Insert(String),
-    /// Fires `change`, as leaving the field would, without closing its suggestions.
-    Commit,
+    /// As `Insert`, with markup for an editor that takes it.
+    Paste { text: String, html: String },
+    /// Takes the focus away. Without `force` it only fires `change` where that would close a list or an editor.
+    Leave { force: bool },
+    /// Gives the focus back to the field that was left, unless it has gone elsewhere since.
+    ComeBack,
+    /// Selects and copies all of a [`FieldKind::Code`], and replies with that.
+    ReadDocument,
+    /// Takes back an editor's last edit.
+    Undo,
+    /// Gives an editor the content that it had at its last [`Focus`].
+    Restore,
 }
+
+/// With more lines than this, text goes into a text area in one step and not as typing.
+pub const MANY_LINES: usize = 50;
 
 /// The value that the control should now hold, or an obstacle that may pass.
 pub type Edited = Result<String, Error>;
@@ -250,6 +278,8 @@ pub struct Options {
     pub names: Vec<String>,
     /// The list was scrolled on, and may draw more.
     pub scrolled: bool,
+    /// Without an exact match: a field that has appeared with the list, and so filters it.
+    pub search: Option<Ref>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -257,7 +287,10 @@ pub struct FoundOption {
     pub target: Ref,
     pub name: String,
     pub exact: bool,
+    /// It is chosen, or only highlighted.
     pub selected: bool,
+    /// It is chosen, and a click would undo that.
+    pub ticked: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@
 
 pub mod act;
 pub mod dev;
+pub mod edit;
 pub mod guard;
 pub mod news;
 pub mod prose;

@@ -10,6 +10,8 @@ pub trait Host {
     /// Fills `bytes` from a cryptographic source.
     fn random(&self, bytes: &mut [u8]);
     fn keep_awake(&self) -> Awake;
+    /// Whether the chords are those of macOS.
+    fn is_mac(&self) -> bool;
     /// Shows a system notification, where the build may.
     fn notify(&self, title: &str, message: &str);
     /// Notes a fault that nobody is waiting to hear of.

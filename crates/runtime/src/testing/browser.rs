@@ -119,9 +119,9 @@ impl PageLink for FakeBrowser {
     async fn send(&self, frame: &Frame, message: String) -> Result<String> {
         let (name, json) = message.split_once('\n').unwrap_or_default();
         let handler = self.handlers.borrow().get(name).cloned();
-        if handler.is_none() && name == "leased" {
+        if handler.is_none() && name == protocol::page::view::LEASED {
             let lease: serde_json::Value = serde_json::from_str(json).expect("the call is well formed");
-            let inner = lease["message"].as_str().unwrap_or_default().to_owned();
+            let inner = format!("{}\n{}", lease["name"].as_str().unwrap_or_default(), lease["call"]);
             let end = lease["next"].as_u64().unwrap_or_default() + REFS_PER_LEASE;
             return Ok(format!(r#"{{"Ok":[{end},{}]}}"#, self.send(frame, inner).await?));
         }

@@ -52,6 +52,9 @@ impl FakeDriver {
         if stage == Stage::Committed {
             self.browser.set_url(tab, url);
         }
+        if let Some(state) = self.browser.tabs.borrow_mut().iter_mut().find(|state| state.id == tab) {
+            state.loading = matches!(stage, Stage::Started | Stage::Committed | Stage::Parsed);
+        }
         self.emit(tab, TabEvent::Navigation { frame: TOP_FRAME, url: url.into(), stage });
     }
 

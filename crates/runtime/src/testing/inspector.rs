@@ -6,7 +6,7 @@ use std::{
 use async_trait::async_trait;
 use protocol::{Result, TabId};
 
-use crate::ports::{ConsoleMessage, Inspector, Listener, Observation, Watch};
+use crate::ports::{ConsoleMessage, Emulation, Inspector, Listener, Observation, Watch};
 
 type Sink = Rc<dyn Fn(Observation)>;
 
@@ -17,6 +17,8 @@ pub struct FakeInspector {
     pub scripts: RefCell<Vec<String>>,
     /// Those of every element.
     pub listeners: RefCell<Vec<Listener>>,
+    /// The last that was asked for.
+    pub emulation: RefCell<Emulation>,
     sinks: RefCell<Vec<(TabId, Weak<Sink>)>>,
 }
 
@@ -39,6 +41,11 @@ impl Inspector for FakeInspector {
 
     async fn catch_up(&self, _: TabId) -> Vec<ConsoleMessage> {
         Vec::new()
+    }
+
+    async fn emulate(&self, _: TabId, emulation: &Emulation) -> Result<Watch> {
+        self.emulation.replace(emulation.clone());
+        Ok(Box::new(()))
     }
 
     async fn evaluate(&self, _: TabId, source: &str) -> Result<Option<String>> {

@@ -20,6 +20,7 @@ pub struct FakeRuntime {
     pub warnings: RefCell<Vec<String>>,
     /// UTC, unless a test sets it.
     pub zone: RefCell<Option<Zone>>,
+    pub is_mac: Cell<bool>,
     spawner: LocalSpawner,
     timers: RefCell<Vec<(u64, oneshot::Sender<()>)>>,
 }
@@ -27,7 +28,7 @@ pub struct FakeRuntime {
 impl FakeRuntime {
     pub fn new(spawner: LocalSpawner, now: u64) -> Self {
         let (alarms, notifications, warnings, zone, timers) = Default::default();
-        Self { now: Cell::new(now), alarms, notifications, warnings, zone, spawner, timers }
+        Self { now: Cell::new(now), alarms, notifications, warnings, zone, is_mac: Cell::new(false), spawner, timers }
     }
 
     pub(super) fn fire_next_timer(&self) -> bool {
@@ -55,6 +56,10 @@ impl Host for FakeRuntime {
 
     fn keep_awake(&self) -> Awake {
         Box::new(())
+    }
+
+    fn is_mac(&self) -> bool {
+        self.is_mac.get()
     }
 
     fn notify(&self, title: &str, message: &str) {

@@ -54,7 +54,7 @@ impl Tool for ClickAx {
     }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        act::click(cx, &Pick::from(self.ref_id), Button::Left, 1).await
+        act::click(cx, &Pick::from(self.ref_id), Button::Left, 1, act::Modifiers::NONE).await
     }
 }
 
@@ -215,7 +215,7 @@ impl Tool for Click {
         let [pick] = &picks[..] else {
             bail!(InvalidArgument, "Name the target in exactly one way: text, selector, index, ref_id, or x and y.")
         };
-        act::click(cx, pick, self.button.unwrap_or_default(), self.count.unwrap_or(1)).await
+        act::click(cx, pick, self.button.unwrap_or_default(), self.count.unwrap_or(1), act::Modifiers::NONE).await
     }
 }
 
@@ -320,7 +320,14 @@ impl Tool for IframeClick {
             .family(Family::Frames);
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        act::click(cx, &Pick::Selector { css: self.selector, frame: Some(self.url_filter) }, Button::Left, 1).await
+        act::click(
+            cx,
+            &Pick::Selector { css: self.selector, frame: Some(self.url_filter) },
+            Button::Left,
+            1,
+            act::Modifiers::NONE,
+        )
+        .await
     }
 }
 

@@ -4,9 +4,13 @@ use protocol::{
     input::{Key, Modifiers},
     page::act::{Caret, Direction, FieldKind},
 };
+use wasm_bindgen::JsValue;
 use web_sys::Element;
 
-use super::pointer;
+use super::{
+    caret::{self, Unit},
+    pointer,
+};
 use crate::{
     act::{
         edit, field, focus,
@@ -50,24 +54,54 @@ pub fn up(key: &Key, space_pressed: bool) {
     }
 }
 
+/// Presses and releases a key, with no events for its modifiers.
+pub fn strike(key: &Key) {
+    down(key);
+    up(key, false);
+}
+
+pub fn press_named(name: &str) {
+    if let Some(key) = Key::named(name) {
+        strike(&key);
+    }
+}
+
+/// As [`strike`], with no default action. Tells whether the page took the key.
+pub fn offer(key: &Key) -> bool {
+    let taken = !fire("keydown", key, key.key_code, 0);
+    up(key, false);
+    taken
+}
+
+/// A letter with Control, or with Command on a Mac.
+pub fn shortcut(letter: char) -> Key {
+    let key = Key { modifiers: Modifiers::CONTROL, ..Key::for_character(letter).expect("it is a letter") };
+    if dom::window().prop("navigator").string("platform").starts_with("Mac") { key.on_mac() } else { key }
+}
+
+pub fn modifier_fields(held: Modifiers) -> [(&'static str, JsValue); 4] {
+    [
+        ("altKey", held.has(Modifiers::ALT).into()),
+        ("ctrlKey", held.has(Modifiers::CONTROL).into()),
+        ("metaKey", held.has(Modifiers::META).into()),
+        ("shiftKey", held.has(Modifiers::SHIFT).into()),
+    ]
+}
+
 fn fire(kind: &str, key: &Key, key_code: u32, char_code: u32) -> bool {
-    let held = |modifier| key.modifiers.has(modifier).into();
-    let fields = [
+    let mut fields = vec![
         ("key", key.key.as_str().into()),
         ("code", key.code.as_str().into()),
         ("keyCode", key_code.into()),
         ("which", key_code.into()),
         ("charCode", char_code.into()),
-        ("altKey", held(Modifiers::ALT)),
-        ("ctrlKey", held(Modifiers::CONTROL)),
-        ("metaKey", held(Modifiers::META)),
-        ("shiftKey", held(Modifiers::SHIFT)),
     ];
+    fields.extend(modifier_fields(key.modifiers));
     js::fire(&focus::current(), "KeyboardEvent", kind, &fields)
 }
 
 fn click(element: &Element) {
-    pointer::activate(element, || element.invoke("click", &[]).is_undefined());
+    pointer::activate(element, false, || element.invoke("click", &[]).is_undefined());
 }
 
 fn dismiss() {
@@ -85,7 +119,9 @@ fn enter(target: &Element, key: &Key) {
         FieldKind::Rich if !key.modifiers.has(Modifiers::SHIFT) => {
             edit::command(target, "insertParagraph", "insertParagraph", None)
         }
-        FieldKind::Rich | FieldKind::Area => edit::command(target, "insertLineBreak", "insertLineBreak", None),
+        FieldKind::Rich | FieldKind::Area | FieldKind::Code => {
+            edit::command(target, "insertLineBreak", "insertLineBreak", None)
+        }
         _ if js::is(target, BUTTONS) || js::is(target, "a[href]") => click(target),
         _ if target.local_name() == "input" => target.element("form").iter().for_each(submit_implicitly),
         _ => {}
@@ -106,13 +142,16 @@ fn submit_implicitly(form: &Element) {
 
 fn edit_with(target: &Element, key: &Key) {
     let shift = key.modifiers.has(Modifiers::SHIFT);
+    let by_word = key.modifiers.has(Modifiers::CONTROL) || key.modifiers.has(Modifiers::ALT);
+    let command = key.modifiers.has(Modifiers::META);
+    let forward = matches!(key.key.as_str(), "ArrowDown" | "ArrowRight" | "End" | "PageDown" | "Delete");
+    let go = |unit| caret::go(target, shift, forward, unit);
     let run = |name, input_type| edit::command(target, name, input_type, None);
     match key.key.as_str() {
         _ if key.character().is_some() => edit::insert(target, &key.key),
         "Backspace" | "Delete" => {
-            let forward = key.key == "Delete";
-            if key.modifiers.has_shortcut() {
-                move_caret(target, true, forward, "word");
+            if by_word {
+                caret::go(target, true, forward, Unit::Word);
             }
             if forward { run("forwardDelete", "deleteContentForward") } else { run("delete", "deleteContentBackward") }
         }
@@ -123,49 +162,17 @@ fn edit_with(target: &Element, key: &Key) {
         _ if key.is_shortcut("i") => run("italic", "formatItalic"),
         _ if key.is_shortcut("u") => run("underline", "formatUnderline"),
         "ArrowUp" | "ArrowDown" if target.string("type") == "number" => step(target, key.key == "ArrowUp"),
-        "ArrowUp" | "ArrowDown" => move_caret(target, shift, key.key == "ArrowDown", "line"),
-        "ArrowLeft" | "ArrowRight" => {
-            let unit = if key.modifiers.has_shortcut() { "word" } else { "character" };
-            move_caret(target, shift, key.key == "ArrowRight", unit);
+        "ArrowUp" | "ArrowDown" => go(if command { Unit::Document } else { Unit::Line }),
+        "ArrowLeft" | "ArrowRight" if command => go(Unit::LineEnd),
+        "ArrowLeft" | "ArrowRight" => go(if by_word { Unit::Word } else { Unit::Character }),
+        "Home" | "End" => go(if key.modifiers.has_shortcut() { Unit::Document } else { Unit::LineEnd }),
+        "PageUp" | "PageDown" => {
+            for _ in 0..caret::lines_in_view(target) {
+                go(Unit::Line);
+            }
         }
-        "Home" | "End" => move_caret(target, shift, key.key == "End", "lineboundary"),
         _ => {}
     }
-}
-
-fn move_caret(target: &Element, extend: bool, forward: bool, unit: &str) {
-    if target.flag("isContentEditable") {
-        let how = [if extend { "extend" } else { "move" }, if forward { "forward" } else { "backward" }, unit];
-        dom::window().invoke("getSelection", &[]).invoke("modify", &how.map(Into::into));
-        return;
-    }
-    let text: Vec<u16> = target.string("value").encode_utf16().collect();
-    let (start, end) = (target.number("selectionStart") as usize, target.number("selectionEnd") as usize);
-    let (anchor, head) = if target.string("selectionDirection") == "backward" { (end, start) } else { (start, end) };
-    let to = match unit {
-        "character" if start != end && !extend => [start, end][usize::from(forward)],
-        _ => offset_after(&text, head.min(text.len()), forward, unit),
-    };
-    let anchor = if extend { anchor } else { to };
-    let direction = if to < anchor { "backward" } else { "forward" };
-    target.invoke(
-        "setSelectionRange",
-        &[(anchor.min(to) as u32).into(), (anchor.max(to) as u32).into(), direction.into()],
-    );
-}
-
-/// Where the caret goes in plain text. A move by a line goes to the near end of the next one.
-fn offset_after(text: &[u16], from: usize, forward: bool, unit: &str) -> usize {
-    let ahead: Vec<u16> = if forward { text[from..].to_vec() } else { text[..from].iter().rev().copied().collect() };
-    let run =
-        |skip: usize, test: fn(u16) -> bool| skip + ahead.iter().skip(skip).take_while(|&&unit| test(unit)).count();
-    let distance = match unit {
-        "character" => 1 + usize::from(ahead.first().is_some_and(|unit| (0xD800..0xE000).contains(unit))),
-        "word" => run(run(0, |unit| unit <= 32), |unit| unit > 32),
-        "line" => run(0, |unit| unit != 10) + 1,
-        _ => run(0, |unit| unit != 10),
-    };
-    if forward { (from + distance).min(text.len()) } else { from.saturating_sub(distance) }
 }
 
 /// Keys on anything that takes no text: arrows work a control, and otherwise keys scroll.

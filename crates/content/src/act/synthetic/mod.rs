@@ -2,13 +2,19 @@
 //!
 //! A browser runs few default actions for events that a script makes, so this module runs them itself.
 
+mod caret;
 mod drag;
 mod hover;
 mod keyboard;
 mod pointer;
 
+pub use keyboard::{offer, press_named, shortcut, strike};
 pub use pointer::{capture, turn_wheel};
-use protocol::{Result, input::InputEvent, page::act::Synthesize};
+use protocol::{
+    Result,
+    input::{InputEvent, Modifiers},
+    page::act::Synthesize,
+};
 
 use super::{edit, focus, watch};
 
@@ -27,6 +33,9 @@ pub async fn synthesize(call: Synthesize) -> Result<()> {
         if std::mem::replace(&mut typed, matches!(event, InputEvent::Text(_) | InputEvent::KeyUp(_))) {
             crate::timer::give_way().await;
         }
+        if let InputEvent::KeyDown(key) | InputEvent::KeyUp(key) = &event {
+            pointer.held = key.modifiers;
+        }
         match event {
             InputEvent::Move(at) | InputEvent::Drag(at) => pointer.move_to(at),
             InputEvent::Down(at, button, count) => pointer.press(at, button, count),
@@ -36,6 +45,7 @@ pub async fn synthesize(call: Synthesize) -> Result<()> {
             InputEvent::Text(text) => edit::insert(&focus::current(), &text),
         }
     }
+    pointer.held = Modifiers::NONE;
     pointer::STATE.set(pointer);
     Ok(())
 }

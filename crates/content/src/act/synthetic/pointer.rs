@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use protocol::{
     Result,
-    input::{Button, Point},
+    input::{Button, Modifiers, Point},
     page::act::TurnWheel,
 };
 use wasm_bindgen::JsValue;
@@ -42,6 +42,8 @@ pub fn capture(method: &str, element: &Element) -> Option<JsValue> {
 
 #[derive(Default)]
 pub struct Pointer {
+    /// The modifier keys that are down.
+    pub held: Modifiers,
     at: Point,
     over: Option<Element>,
     pressed: Option<Element>,
@@ -80,7 +82,7 @@ impl Pointer {
         CAPTOR.set(Some(None));
         self.silenced = !self.fire(&hit, "pointerdown", Some(button), 0, &[]);
         if self.silenced || self.fire(&hit, "mousedown", Some(button), count, &[]) {
-            take_focus(&hit, at, count);
+            take_focus(&hit, at, count, self.held);
             self.draggable = js::ancestry(&hit).find(|part| part.flag("draggable")).filter(|_| button == Button::Left);
         }
         if button == Button::Right {
@@ -115,7 +117,9 @@ impl Pointer {
     }
 
     fn click(&self, target: &Element, count: u8) {
-        activate(target, || self.fire(target, "click", Some(Button::Left), count, &[]));
+        activate(target, self.held.has_shortcut() || self.held.has(Modifiers::SHIFT), || {
+            self.fire(target, "click", Some(Button::Left), count, &[])
+        });
         if count == 2 {
             self.fire(target, "dblclick", Some(Button::Left), count, &[]);
         }
@@ -166,6 +170,7 @@ impl Pointer {
             ("isPrimary", true.into()),
             ("pressure", (if self.buttons == 0 { 0.0 } else { 0.5 }).into()),
         ]);
+        fields.extend(super::keyboard::modifier_fields(self.held));
         fields.extend_from_slice(more);
         js::fire(target, if is_pointer { "PointerEvent" } else { "MouseEvent" }, kind, &fields)
     }
@@ -192,8 +197,9 @@ pub fn position(at: Point) -> Vec<(&'static str, JsValue)> {
 }
 
 /// Runs `click`. A pop-up blocker stops a link to a new tab that no person pressed, so the background opens it instead.
-pub fn activate(target: &Element, click: impl FnOnce() -> bool) {
-    let opens_tab = |link: &Element| link.string("target") == "_blank" && !link.has_attribute("download");
+pub fn activate(target: &Element, in_new_tab: bool, click: impl FnOnce() -> bool) {
+    let opens_tab =
+        |link: &Element| (in_new_tab || link.string("target") == "_blank") && !link.has_attribute("download");
     let link =
         js::closest(target, "a[href]").filter(|link| opens_tab(link) && link.string("protocol").starts_with("http"));
     let Some(link) = link else {
@@ -213,11 +219,11 @@ pub fn activate(target: &Element, click: impl FnOnce() -> bool) {
 }
 
 /// What a press does by default: it moves the focus and the caret, and chooses in a list.
-fn take_focus(hit: &Element, at: Point, count: u8) {
+fn take_focus(hit: &Element, at: Point, count: u8, held: Modifiers) {
     let focusable = js::closest(hit, focus::FOCUSABLE);
     focus::move_to(focusable.as_ref());
     if let Some(select) = focusable.as_ref().filter(|_| hit.local_name() == "option") {
-        select.put("selectedIndex", hit.prop("index"));
+        choose_in_list(select, hit, held);
         return js::fire_change(select);
     }
     if js::is(hit, "input,textarea") {
@@ -225,8 +231,24 @@ fn take_focus(hit: &Element, at: Point, count: u8) {
             use protocol::page::act::Caret;
             focus::place_caret(hit, if count > 1 { Caret::SelectAll } else { Caret::End });
         }
+    } else if hit.flag("isContentEditable") && held.has(Modifiers::SHIFT) {
+        let caret = dom::document().invoke("caretPositionFromPoint", &[at.x.into(), at.y.into()]);
+        dom::window().invoke("getSelection", &[]).invoke("extend", &[caret.prop("offsetNode"), caret.prop("offset")]);
     } else if count > 1 || hit.flag("isContentEditable") {
         select_text(hit, at, count);
+    }
+}
+
+fn choose_in_list(select: &Element, option: &Element, held: Modifiers) {
+    let (first, pressed) = (select.number("selectedIndex"), option.number("index"));
+    if select.flag("multiple") && held.has_shortcut() {
+        option.put("selected", !option.flag("selected"));
+    } else if select.flag("multiple") && held.has(Modifiers::SHIFT) && first >= 0.0 {
+        for other in select.elements("options") {
+            other.put("selected", (first.min(pressed)..=first.max(pressed)).contains(&other.number("index")));
+        }
+    } else {
+        select.put("selectedIndex", pressed);
     }
 }
 

@@ -48,7 +48,7 @@ impl Tool for Click {
     async fn run(self, cx: &Cx) -> Result<Output> {
         let count = self.count.unwrap_or(1).try_into().unwrap_or(u8::MAX);
         let pick = required(ref_or_point(self.r#ref, self.x, self.y)?)?;
-        act::click(cx, &pick, self.button.unwrap_or_default(), count).await
+        act::click(cx, &pick, self.button.unwrap_or_default(), count, act::Modifiers::NONE).await
     }
 }
 
