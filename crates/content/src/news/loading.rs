@@ -73,7 +73,8 @@ fn is_shell(body: &Element) -> bool {
     boxes.retain(|element| !js::is(element, UNDRAWN));
     let controls = dom::query_all(CONTROLS).unwrap_or_default();
     let spins = dom::document().invoke("getAnimations", &[]).number("length") > 0.0;
-    !boxes.is_empty()
+    let loads_program = matches!(dom::document().query_selector("script[src]"), Ok(Some(_)));
+    (loads_program || !boxes.is_empty())
         && !controls.iter().any(dom::is_visible)
         && (!text.is_empty() || spins || !boxes.iter().any(is_painted))
 }

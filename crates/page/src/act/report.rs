@@ -78,7 +78,7 @@ impl Action<'_> {
                 let focused = aftermath.focused.as_deref().filter(|now| *now != before);
                 notes.extend(focused.map(|label| format!("The focus is on {label}.")));
             }
-            if !effect.changed && notes.is_empty() && silence != Silence::Fine {
+            if !effect.changed && notes.is_empty() && silence != Silence::Fine && !navigation.is_under_way() {
                 let waited = self.cx.env.now() - self.acted_at;
                 headline += &format!(" No change after {waited} ms.{}", hidden_note(aftermath.hidden));
             }
