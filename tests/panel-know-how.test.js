@@ -55,10 +55,19 @@ function suite(t) {
     await panel.press('Run Sign up');
     await panel.waitFor('dialog[open]');
     await panel.choose('people.csv', 'name\nBo\nCy\n');
+    await panel.waitFor('dialog[open]', /Row 1.*Bo.*Row 2.*Cy/s);
+    assert.deepEqual(form.names, ['Ada']);
+    await panel.press('Run 2 rows');
     await allow('127.0.0.1');
     await allow(/Bo.*later rows/);
     await panel.waitFor('.badge', 'Done 2');
+    await panel.press('Run Sign up');
+    await panel.waitFor('dialog[open]');
+    await panel.choose('people.csv', 'name\nBo\nCy\n');
+    await panel.waitFor('dialog[open]', 'already run');
+    await panel.press('Close');
     await panel.press('Sign up', 'main section');
+    await panel.waitFor('dialog[open]', 'Row 2');
     const file = await panel.saved(() => panel.press('Save as CSV'));
     assert.match(file.text, /name,result,result_detail\r\nBo,done,.*Added Bo.*\r\nCy,done/);
     await panel.press('Close');
@@ -92,7 +101,7 @@ function suite(t) {
     assert.deepEqual([JSON.parse(text).format, JSON.parse(text).name], ['tabwright-workflow/1', 'Enrol']);
     await panel.go('workflows');
     await panel.waitFor('.row', 'Enrol');
-    await panel.choose('later.json', text.replace('workflow/1', 'workflow/2'));
+    await panel.choose('later.json', text.replace('workflow/1', 'workflow/3'));
     await panel.waitFor('.toast', 'A newer Tabwright');
     await panel.press('Close', '.toast');
     await panel.choose('sample.json', fs.readFileSync(new URL('workflows/format-1.json', import.meta.url), 'utf8'));

@@ -3,6 +3,7 @@ import { after, before, beforeEach, test } from 'node:test';
 import { homeFor } from './harness/bridge.js';
 import { Model, inBrowsers, refOf, until } from './harness/index.js';
 import { base64, commandKilledHalfway, ended, killedHalfway, replay, signUpForm, teach } from './workflows/helpers.js';
+import { taughtTests } from './workflows/taught.js';
 import { SCENES, serve } from './workflows/scenes.js';
 
 inBrowsers((t) => {
@@ -69,6 +70,8 @@ inBrowsers((t) => {
       assert.deepEqual(results.filter(({ status, deeds }) => status !== 'failed' || deeds.length), []);
     });
   }
+
+  taughtTests(t);
 
   test('a run is saved without its password, exported, imported and replayed by the model', t.chromeSuffices, async () => {
     const url = t.site.page(`<form method="post" action="/in"><label>User <input name="user"></label>

@@ -19,7 +19,7 @@ export const SCENES = [
   { name: 'edit', replies: answered, click: '.entry-buttons button' },
   { name: 'act-run', replies: acting(), click: '.entry:nth-child(3) summary' },
   { name: 'retrying', replies: acting({ state: 'retrying', attempt: 2, until: 0, reason: 'The server is busy (429).' }) },
-  { name: 'interrupted', replies: { ...acting({ state: 'interrupted' }), 'workflows.teaching': { name: 'Invite', tab: 1, steps: 2 } } },
+  { name: 'interrupted', replies: { ...acting({ state: 'interrupted' }), 'workflows.teaching': { name: 'Invite', tab: 1, steps: 2, latest: 'collect the list', may_page: true, warnings: ['Step 1: a click in a drawing cannot be recorded.'] } } },
   { name: 'trouble', replies: { 'chat.open': { ...conversation('act', idle, ...TROUBLED), id: 'c2' }, 'permissions.list': [{ kind: 'skip_prompts' }] } },
   ...QUESTIONS.map((question, place) => ({
     name: `card-${question.kind}`,

@@ -293,9 +293,18 @@ pub struct ToolsArgs {
 pub struct WorkflowArgs {
     /// A workflow, as the panel exports it
     pub file: PathBuf,
-    /// Replay once for each row; the header names the workflow's parameters
+    /// Replay once for each row of a CSV file or workbook; the header names the workflow's parameters
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
+    /// The encoding of a CSV file that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME", requires = "csv")]
+    pub encoding: Option<String>,
+    /// Show the first rows as they would be typed, and run none
+    #[arg(long)]
+    pub preview: bool,
+    /// Save each row's result, and what was collected, as CSV or .xlsx
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
     #[command(flatten)]
     pub browser: BrowserArgs,
 }

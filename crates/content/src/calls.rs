@@ -115,6 +115,10 @@ fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
         page::steps::Survey => crate::steps::survey,
         page::steps::GetLook => crate::steps::look,
         page::steps::Teach => crate::steps::recorder::teach,
+        page::steps::AwaitPoint => crate::steps::pointing::await_point,
+        page::steps::ReadList => crate::steps::lists::read,
+        page::steps::FindEmptySpot => crate::steps::empty_spot,
+        page::steps::GetStatus => crate::steps::status,
         page::Print => print,
     )
 }

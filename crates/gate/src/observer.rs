@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use protocol::{Result, input::Point, page::Target};
+use protocol::{Result, TabId, input::Point, page::Target, workflows::Clicking};
 use runtime::{Env, ports::Frame};
 
 use crate::{Cx, Gesture, Output, state};
@@ -16,6 +16,8 @@ pub enum Intent<'a> {
         target: &'a Target,
         gesture: &'a Gesture,
     },
+    /// How the click that was cleared last is made.
+    Clicking(&'a Clicking),
     Navigate {
         url: &'a str,
     },
@@ -34,6 +36,8 @@ pub trait Observer {
     async fn intend(&self, _cx: &Cx, _intent: Intent<'_>) {}
     /// A click is about to be made at this point of the top frame's viewport.
     async fn clicking(&self, _cx: &Cx, _at: Point) {}
+    /// The call, or an action of it, has opened a tab.
+    fn opened_tab(&self, _cx: &Cx, _tab: TabId) {}
     async fn after_call(&self, _cx: &Cx, _result: &Result<Output>) {}
 }
 
@@ -51,6 +55,10 @@ impl Cx {
         for observer in self.observers() {
             observer.intend(self, intent).await;
         }
+    }
+
+    pub async fn note_clicking(&self, clicking: &Clicking) {
+        self.note_intent(Intent::Clicking(clicking)).await;
     }
 
     pub async fn note_click(&self, at: Point) {

@@ -54,6 +54,9 @@ pub(crate) async fn on_signal(env: Rc<Env>, signal: Signal) {
 impl Cx {
     /// After this call has opened a tab, or an action of it has.
     pub async fn adopt_tab(&self, tab: TabId) -> Result<()> {
+        for observer in self.observers() {
+            observer.opened_tab(self, tab);
+        }
         match self.book().await?.client() {
             Some(client) => change(&self.env, |tabs| _ = tabs.opened.entry(tab).or_insert(client.into())).await,
             None => Ok(()),

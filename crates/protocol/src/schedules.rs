@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Mode, SessionId, command, workflows::Values};
+use crate::{
+    Mode, SessionId, TabId, command,
+    workflows::{Damaged, Values},
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schedule {
@@ -25,7 +28,15 @@ pub enum Task {
     },
     /// Checks `url` until `condition` holds. An empty condition is any change, and one in double quotes is that text
     /// appearing: neither needs a model. `keep` carries on after a match.
-    Watch { url: String, condition: String, keep: bool, beep: bool },
+    Watch {
+        url: String,
+        condition: String,
+        keep: bool,
+        beep: bool,
+        /// The CSS selector of the one element to watch.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        element: Option<String>,
+    },
     /// Carries on in a conversation, in its tab.
     Resume { conversation: SessionId, instruction: String },
 }
@@ -75,6 +86,12 @@ pub struct Job {
     pub history: Vec<JobRun>,
     /// A model wrote it, so its text confers nothing.
     pub by_model: bool,
+    /// The latest run in which a watch matched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_match: Option<JobRun>,
+    /// The workflow that it replays has been deleted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub orphaned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,3 +146,14 @@ pub struct ControlJob {
     pub control: JobControl,
 }
 command!(ControlJob => (), "schedules.control", Panel);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListDamagedJobs {}
+command!(ListDamagedJobs => Vec<Damaged>, "schedules.damaged", Panel);
+
+/// Waits for the user to click an element of the tab, which does nothing there, and replies with its CSS selector.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PointAtElement {
+    pub tab: TabId,
+}
+command!(PointAtElement => String, "schedules.point", Panel);

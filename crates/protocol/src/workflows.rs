@@ -1,10 +1,13 @@
 //! Workflows: recorded tasks that replay without a model.
 
+mod runs;
+
 use std::{collections::BTreeMap, fmt};
 
+pub use runs::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, TabId, command};
+use crate::{SessionId, TabId, command, input::Button};
 
 /// The value of each parameter, by name.
 pub type Values = BTreeMap<String, String>;
@@ -43,7 +46,12 @@ pub enum Action {
     Navigate {
         url: String,
     },
-    Click,
+    Click(Clicking),
+    /// A click on an empty part of the page, which closes a menu.
+    ClickAway,
+    Drag {
+        to: Box<Locator>,
+    },
     Hover,
     /// Any control. A checkbox takes `true` or `false`, and a select the label of an option.
     Fill {
@@ -59,6 +67,68 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         message: Option<String>,
     },
+    /// Asks the user for files, and gives them to the target.
+    Upload,
+    /// Goes on in another tab. The first is 1, and the others count on in the order in which they were opened.
+    Tab {
+        number: usize,
+    },
+    /// Puts the target's value into the results.
+    Read {
+        column: String,
+    },
+    /// Puts the rows of a list into the results. Its target, if it has one, leads to the next page.
+    Collect {
+        list: List,
+    },
+    /// What could not be recorded. A replay waits for the user to do it.
+    Manual {
+        what: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Clicking {
+    #[serde(skip_serializing_if = "is_default")]
+    pub button: Button,
+    #[serde(skip_serializing_if = "is_default")]
+    pub double: bool,
+    /// The keys that are held, such as `Control+Shift`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub holding: String,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A table, or a run of elements that are built alike.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct List {
+    /// The CSS selector of its rows.
+    pub rows: String,
+    pub columns: Vec<Column>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    #[serde(flatten)]
+    pub source: ColumnSource,
+    /// What it held when it was recorded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub example: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnSource {
+    /// The cell under this heading of a table.
+    Heading(String),
+    /// The elements on the way from the row, each by its tag and first class: `div.body > a.title`.
+    Path(String),
 }
 
 /// An element as a person would point it out. All that is given must hold, of exactly one element.
@@ -85,6 +155,15 @@ pub struct Locator {
     /// The text just before it, where nothing else tells it from a twin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
+    /// The first text in a control that has no name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shows: Option<String>,
+    /// One text of its row or card, whatever else that holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<String>,
+    /// What the pointer must be over for it to show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hover: Option<Box<Locator>>,
 }
 
 /// What must follow a step. `*` stands for any text.
@@ -110,8 +189,8 @@ impl Expect {
 
 impl fmt::Display for Locator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} \"{}\"", self.role, self.name)?;
-        if let Some(text) = self.after.as_ref().or(self.near.first()) {
+        write!(f, "{} \"{}\"", self.role, self.shows.as_ref().unwrap_or(&self.name))?;
+        if let Some(text) = self.row.as_ref().or(self.after.as_ref()).or(self.near.first()) {
             write!(f, " near \"{text}\"")?;
         }
         match &self.heading {
@@ -126,7 +205,23 @@ impl fmt::Display for Step {
         let target = self.target.as_ref().map_or_else(|| "the page".into(), Locator::to_string);
         match &self.action {
             Action::Navigate { url } => write!(f, "go to {url}"),
-            Action::Click => write!(f, "click {target}"),
+            Action::Click(Clicking { button, double, holding }) => {
+                let verb = match (button, double) {
+                    (Button::Right, _) => "right-click",
+                    (Button::Middle, _) => "middle-click",
+                    (Button::Left, true) => "double-click",
+                    (Button::Left, false) => "click",
+                };
+                write!(f, "{verb} {target}{}{holding}", if holding.is_empty() { "" } else { " with " })
+            }
+            Action::ClickAway => f.write_str("click on an empty part of the page"),
+            Action::Drag { to } => write!(f, "drag {target} to {to}"),
+            Action::Upload => write!(f, "upload files to {target}"),
+            Action::Tab { number } => write!(f, "go on in tab {number}"),
+            Action::Read { column } => write!(f, "read {target} as \"{column}\""),
+            Action::Collect { .. } if self.target.is_none() => f.write_str("collect the list"),
+            Action::Collect { .. } => write!(f, "collect the list, page after page by {target}"),
+            Action::Manual { what } => write!(f, "wait for you to do this by hand: {what}"),
             Action::Hover => write!(f, "hover over {target}"),
             Action::Fill { value } => write!(f, "fill {target} with \"{value}\""),
             Action::Press { key } => write!(f, "press {key} in {target}"),
@@ -142,42 +237,8 @@ impl fmt::Display for Step {
 pub struct SavedWorkflow {
     pub id: String,
     pub workflow: Workflow,
-    /// The steps as the model mended them in a replay, on offer until [`SettleMend`].
+    /// The steps as they were mended in a replay, on offer until [`SettleMend`].
     pub mended: Option<Vec<Step>>,
-}
-
-/// One replay for each row. A single replay is a batch of one row.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Batch {
-    pub id: String,
-    /// The name of the workflow.
-    pub name: String,
-    /// The same for the same steps and rows.
-    pub fingerprint: String,
-    pub started: u64,
-    /// A batch that is not running, and has pending rows, can be resumed.
-    pub running: bool,
-    pub rows: Vec<Row>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Row {
-    pub values: Values,
-    pub status: RowStatus,
-    /// What the last step showed, or what went wrong.
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RowStatus {
-    #[default]
-    Pending,
-    Running,
-    Done,
-    Failed,
-    /// It was interrupted, or an action's effect was not seen. It may have been submitted, and is never run again.
-    Unknown,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -252,64 +313,63 @@ pub struct Teaching {
     pub name: String,
     pub tab: TabId,
     pub steps: usize,
-}
-
-/// Replays in a new tab, once or for each row of a CSV file. Replies at once; progress comes as changes of the
-/// topic `batches`.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct RunWorkflow {
-    pub id: String,
+    /// The latest step, in words.
     #[serde(default)]
-    pub values: Values,
-    pub csv_base64: Option<String>,
+    pub latest: String,
+    /// What will not replay as it was done.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// What the user's next click points out.
+    #[serde(default)]
+    pub pointing: Option<Pointing>,
+    /// The latest step collects a list, and has no pager yet.
+    #[serde(default)]
+    pub may_page: bool,
 }
-command!(RunWorkflow => Batch, "workflows.run", Panel);
 
-/// Newest first.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ListBatches {}
-command!(ListBatches => Vec<Batch>, "batches.list", Panel);
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct StopBatch {
-    pub id: String,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pointing {
+    /// A value to read.
+    Value,
+    /// Any row of a list to collect.
+    List,
+    /// The control that leads to that list's next page.
+    Pager,
 }
-command!(StopBatch => (), "batches.stop", Panel | Bridge);
 
-/// Runs the rows that are still pending.
+/// Has the user's next click point something out instead of acting on the page. None calls that off.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct ResumeBatch {
-    pub id: String,
+pub struct PointWhileTeaching {
+    pub at: Option<Pointing>,
 }
-command!(ResumeBatch => (), "batches.resume", Panel);
+command!(PointWhileTeaching => (), "workflows.teach_point", Panel);
 
+/// Replies with the workflow in which `text`, as of the step at `step`, is the parameter `name`. It saves nothing.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct DeleteBatch {
-    pub id: String,
-}
-command!(DeleteBatch => (), "batches.delete", Panel);
-
-/// Replies with CSV: each row's values, status and detail.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ExportBatch {
-    pub id: String,
-}
-command!(ExportBatch => String, "batches.export", Panel);
-
-/// `tabwright workflow`: checks the files and runs nothing. If this browser holds an unfinished batch with the same
-/// fingerprint, that is the reply. The caller sends [`RunRow`] for each pending row, and [`StopBatch`] at the end.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct OpenBatch {
-    pub workflow_base64: String,
-    pub csv_base64: Option<String>,
-}
-command!(OpenBatch => Batch, "batches.open", Bridge);
-
-/// Replies when the row has ended. A row that is not pending is returned as it stands.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct RunRow {
-    pub id: String,
+pub struct MakeParameter {
+    pub workflow: Workflow,
     /// Counts from 0.
-    pub row: usize,
+    pub step: usize,
+    pub text: String,
+    pub name: String,
 }
-command!(RunRow => Row, "batches.run_row", Bridge);
+command!(MakeParameter => Workflow, "workflows.make_parameter", Panel);
+
+/// Whether the conversation's latest run is worth saving, and has not been saved.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OffersSaving {
+    pub conversation: SessionId,
+}
+command!(OffersSaving => bool, "workflows.offers_saving", Panel);
+
+/// A stored record that cannot be read. It can be deleted by its id.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Damaged {
+    pub id: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListDamagedWorkflows {}
+command!(ListDamagedWorkflows => Vec<Damaged>, "workflows.damaged", Panel);

@@ -92,6 +92,12 @@ impl Records<'_> {
         rows.into_iter().map(|(key, text)| Ok((key[R::TABLE.len() + 1..].to_owned(), decode(&text)?))).collect()
     }
 
+    /// As [`Records::list`], but one that cannot be read does not hide the others.
+    pub async fn list_each<R: Record>(self, prefix: &str) -> Result<Vec<(String, Result<R>)>> {
+        let rows = self.0.scan(&path::<R>(prefix)).await?;
+        Ok(rows.into_iter().map(|(key, text)| (key[R::TABLE.len() + 1..].to_owned(), decode(&text))).collect())
+    }
+
     pub async fn put<R: Record>(self, key: &str, record: &R) -> Result<()> {
         self.write(vec![Write::put(key, record)]).await
     }

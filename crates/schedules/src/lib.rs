@@ -23,7 +23,10 @@ use gate::Source;
 use policy::{Site, urls::WebUrl};
 use protocol::{
     Event, Result, SessionId, bail,
-    schedules::{ControlJob, Job, JobControl, JobRun, JobState, ListJobs, Rule, SaveJob, Schedule, Task},
+    schedules::{
+        ControlJob, Job, JobControl, JobRun, JobState, ListDamagedJobs, ListJobs, PointAtElement, Rule, SaveJob,
+        Schedule, Task,
+    },
     text::clip,
 };
 use runtime::{Env, Router, Signal};
@@ -39,6 +42,8 @@ const MAX_WORKING: usize = 3;
 /// A job that is due this close to its double is the same job.
 const DOUBLE_MS: u64 = 120_000;
 const MAX_RESULT_CHARS: usize = 2000;
+/// After this many runs in a row whose page did not load, the user is told, once.
+const OUTAGES_TO_TELL: u32 = 10;
 
 #[derive(Default)]
 pub(crate) struct Engine {
@@ -65,6 +70,8 @@ pub fn install(env: &Rc<Env>, router: &mut Router) {
         wake(&env);
         list(&env).await
     });
+    router.on(async |env, _: ListDamagedJobs| workflows::store::damaged::<Stored>(&env).await);
+    router.on(async |env, PointAtElement { tab }| Ok(workflows::pointing::once(&env, tab).await?.css));
     router.on(async |env, SaveJob { id, schedule }| save(&env, id, schedule, None).await);
     router.on(async |env, ControlJob { id, control }| self::control(&env, &id, control).await);
 }
@@ -77,7 +84,13 @@ pub fn zone(env: &Env) -> impl Fn(u64) -> i32 {
 pub async fn list(env: &Env) -> Result<Vec<Job>> {
     let mut all = store::all(env).await?;
     all.sort_by_key(|stored| (stored.is_over(), stored.job.next_run.unwrap_or(u64::MAX)));
-    Ok(all.into_iter().map(|stored| stored.job).collect())
+    let mut jobs: Vec<_> = all.into_iter().map(|stored| stored.job).collect();
+    for job in &mut jobs {
+        if let Task::Workflow { id, .. } = &job.schedule.task {
+            job.orphaned = workflows::store::find(env, id).await.is_err();
+        }
+    }
+    Ok(jobs)
 }
 
 /// `by_model` is what the model had read, if a model wrote the schedule.
@@ -97,7 +110,7 @@ pub(crate) async fn save(
     Ok(job)
 }
 
-async fn add(env: &Env, schedule: Schedule, next_run: Option<u64>, by_model: Option<Vec<Source>>) -> Result<Job> {
+async fn add(env: &Rc<Env>, schedule: Schedule, next_run: Option<u64>, by_model: Option<Vec<Source>>) -> Result<Job> {
     let (mut ended, live): (Vec<_>, Vec<_>) = store::all(env).await?.into_iter().partition(Stored::is_over);
     ended.sort_by_key(|stored| std::cmp::Reverse(stored.started));
     for old in ended.iter().skip(MAX_ENDED_JOBS) {
@@ -120,7 +133,17 @@ async fn add(env: &Env, schedule: Schedule, next_run: Option<u64>, by_model: Opt
         bail!(LimitExceeded, "There are already {MAX_LIVE_JOBS} scheduled jobs. Cancel one first.");
     }
     let (id, state, history) = (env.random_id()[..8].to_owned(), JobState::Pending, Vec::new());
-    let job = Job { id, schedule, state, next_run, run_count: 0, history, by_model: by_model.is_some() };
+    let job = Job {
+        id,
+        schedule,
+        state,
+        next_run,
+        run_count: 0,
+        history,
+        by_model: by_model.is_some(),
+        last_match: None,
+        orphaned: false,
+    };
     store::insert(env, Stored::new(job.clone(), by_model.unwrap_or_default())).await?;
     Ok(job)
 }
@@ -140,7 +163,8 @@ async fn check(env: &Env, Schedule { title, task, rule, grants }: &Schedule) -> 
         Task::Prompt { prompt, url, .. } => {
             within("prompt", prompt, 8000).and(WebUrl::parse(url, None)?.check_navigation())
         }
-        Task::Watch { url, condition, .. } => {
+        Task::Watch { url, condition, element, .. } => {
+            element.iter().try_for_each(|css| within("selector", css, 2000))?;
             within("condition", &format!("{condition}."), 1000).and(WebUrl::parse(url, None)?.check_navigation())
         }
         Task::Resume { instruction, .. } => within("resume instruction", instruction, 4000),
@@ -151,6 +175,9 @@ async fn check(env: &Env, Schedule { title, task, rule, grants }: &Schedule) -> 
 }
 
 async fn control(env: &Rc<Env>, id: &str, control: JobControl) -> Result<()> {
+    if control == JobControl::Delete && store::delete_if_damaged(env, id).await? {
+        return Ok(());
+    }
     store::update(env, id, |stored| stored.control(control, env.now(), &zone(env))).await?;
     if matches!(control, JobControl::Cancel | JobControl::Delete) {
         state::worker(&env).engine.running.borrow().get(id).inspect(|(_, abort)| abort.abort());
@@ -230,11 +257,17 @@ fn launch(env: &Rc<Env>, stored: Stored) {
         let run = JobRun { started, ended: env.now(), ok: report.ok, result, conversation };
         let finish = |stored: &mut Stored| {
             stored.seen = report.seen.or(stored.seen.take());
-            stored.finish(run, report.fulfilled, &zone(&env));
-            Ok(stored.job.state)
+            if report.matched {
+                stored.job.last_match = Some(run.clone());
+            }
+            stored.finish(run, report.bearing, &zone(&env));
+            Ok((stored.job.state, stored.outages))
         };
-        if store::update(&env, &id, finish).await == Ok(JobState::Failed) {
-            env.ports.host.notify(&stored.job.schedule.title, "The job failed, and will not run again. See the panel.");
+        let notify = |message| env.ports.host.notify(&stored.job.schedule.title, message);
+        match store::update(&env, &id, finish).await {
+            Ok((JobState::Failed, _)) => notify("The job failed, and will not run again. See the panel."),
+            Ok((_, OUTAGES_TO_TELL)) => notify("Its page has not loaded for a while. The job keeps trying."),
+            _ => {}
         }
         state::worker(&env).engine.running.borrow_mut().remove(&id);
         wake(&env);

@@ -6,27 +6,38 @@ use agent::{Chat, chat::Origin};
 use futures::future::{AbortRegistration, Abortable};
 use policy::Site;
 use protocol::{
-    Mode, Result, SessionId,
+    Code, Mode, Result, SessionId, TabId,
     chat::{Outcome, TaskResult},
     error,
+    ids::TOP_FRAME,
+    page::steps::GetStatus,
     safety::Permission,
     schedules::{Job, Task},
 };
 use runtime::{Env, Kind, Session};
 
 use crate::{
-    store::{Seen, Stored},
+    store::{self, Bearing, Seen, Stored},
     watch,
 };
+
+const STATUS_MS: u64 = 10_000;
 
 #[derive(Default)]
 pub struct Report {
     pub ok: bool,
     pub text: String,
     pub conversation: Option<SessionId>,
-    /// The job has served its purpose.
-    pub fulfilled: bool,
+    pub bearing: Bearing,
+    /// A watch has news.
+    pub matched: bool,
     pub seen: Option<Seen>,
+}
+
+impl Report {
+    fn outage(text: String) -> Self {
+        Self { text, bearing: Bearing::Outage, ..Self::default() }
+    }
 }
 
 /// Whether the job's conversation is busy with another run.
@@ -57,12 +68,19 @@ async fn run(env: &Rc<Env>, stored: &Stored, session: &Rc<Session>) -> Result<Re
     match &schedule.task {
         Task::Workflow { id, values } => {
             grant(env, session, stored, &workflows::store::find(env, id).await?.saved.workflow.start_url).await?;
-            Ok(Report { ok: true, text: workflows::run_once(env, session, id, values).await?, ..Report::default() })
+            match workflows::run_once(env, session, id, values).await {
+                Err(fault) if fault.code == Code::Network => Ok(Report::outage(fault.message)),
+                ran => Ok(Report { ok: true, text: ran?, ..Report::default() }),
+            }
         }
         Task::Watch { url, .. } => {
             session.mode.set(Mode::Ask);
             grant(env, session, stored, url).await?;
-            session.tab.set(Some(agent::direct(env).open_tab(Some(url)).await?.id));
+            let tab = agent::direct(env).open_tab(Some(url)).await?.id;
+            session.tab.set(Some(tab));
+            if let Some(outage) = outage(env, tab).await? {
+                return Ok(outage);
+            }
             watch::check(env, session, stored).await
         }
         Task::Prompt { prompt, url, mode } => {
@@ -72,8 +90,12 @@ async fn run(env: &Rc<Env>, stored: &Stored, session: &Rc<Session>) -> Result<Re
             if *by_model {
                 tools::family::load_approved(env, session, url).await?;
             }
-            let chat =
-                Chat::create(env, session.id.clone(), Origin::Schedule { name: schedule.title.clone() }, *mode, &tab);
+            if let Some(outage) = outage(env, tab.id).await? {
+                return Ok(outage);
+            }
+            store::keep_conversation(env, &stored.job.id, &session.id).await?;
+            let origin = Origin::Schedule { name: schedule.title.clone(), kept_with_job: true };
+            let chat = Chat::create(env, session.id.clone(), origin, *mode, &tab);
             let report = reported(chat.perform(prompt, !by_model).await?, &chat);
             // A notification can show on a locked screen, so the answer stays in the panel.
             env.ports.host.notify(
@@ -90,6 +112,20 @@ async fn run(env: &Rc<Env>, stored: &Stored, session: &Rc<Session>) -> Result<Re
             Ok(reported(chat.perform(instruction, false).await?, &chat))
         }
     }
+}
+
+/// What to report if the tab shows the browser's error page or the server's, in place of the job's.
+async fn outage(env: &Env, tab: TabId) -> Result<Option<Report>> {
+    let top = env.ports.pages.frame(tab, TOP_FRAME).await?;
+    Ok(match agent::direct(env).call_page(STATUS_MS, &top, &GetStatus {}).await {
+        Ok(status @ 400..) => {
+            Some(Report::outage(format!("The site answered with error {status}, so nothing was done.")))
+        }
+        Ok(_) => None,
+        // No script runs in a document such as a PDF, and that is loaded all the same.
+        Err(_) if top.url.split(['?', '#']).next().is_some_and(|place| place.ends_with(".pdf")) => None,
+        Err(_) => Some(Report::outage("The page did not load. The browser may be offline, or the site down.".into())),
+    })
 }
 
 fn reported(result: TaskResult, chat: &Chat) -> Report {

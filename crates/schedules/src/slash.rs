@@ -74,7 +74,8 @@ async fn watch(chat: Rc<Chat>, input: Input) -> Result<()> {
         }
     }
     let title = format!("Watch: {}", clip(if rest.is_empty() { "any change" } else { rest }, 70));
-    let task = Task::Watch { url: job_url(&chat).await?, condition: rest.into(), keep, beep: beep.is_some() };
+    let task =
+        Task::Watch { url: job_url(&chat).await?, condition: rest.into(), keep, beep: beep.is_some(), element: None };
     add(&chat, title, task, Rule::Every { seconds, first: None }).await
 }
 

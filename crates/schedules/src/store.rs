@@ -1,8 +1,11 @@
 //! Jobs as they are stored, and every change of their state. None of this runs a job.
 
+use std::rc::Rc;
+
+use agent::Chat;
 use gate::Source;
 use protocol::{
-    Mode, Result, bail, error,
+    Event, Mode, Result, SessionId, bail, error,
     schedules::{Job, JobControl, JobRun, JobState, Rule, Schedule, Task},
 };
 use runtime::{Env, records::Record};
@@ -25,7 +28,13 @@ pub struct Stored {
     pub seen: Option<Seen>,
     /// When the current run began.
     pub started: u64,
+    /// Those of its runs, newest first.
+    #[serde(default)]
+    conversations: Vec<SessionId>,
     failures: u32,
+    /// How many runs in a row could not load their page.
+    #[serde(default)]
+    pub outages: u32,
     deferrals: u32,
     /// It is paused, but for the run that is due or going.
     pause_after: bool,
@@ -36,6 +45,20 @@ pub struct Seen {
     pub text: String,
     /// The condition held.
     pub met: bool,
+    /// The release that printed `text`. Another may print the same page in another way.
+    #[serde(default)]
+    pub release: String,
+}
+
+/// How a run bears on the runs after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Bearing {
+    #[default]
+    None,
+    /// The job has served its purpose, whatever its rule.
+    Fulfilled,
+    /// Its page could not be loaded, which is no fault of the job's.
+    Outage,
 }
 
 impl Record for Stored {
@@ -43,17 +66,48 @@ impl Record for Stored {
     const VERSION: u32 = 1;
 }
 
+/// Those that can be read.
 pub async fn all(env: &Env) -> Result<Vec<Stored>> {
-    Ok(env.disk().list("").await?.into_iter().map(|(_, stored)| stored).collect())
+    Ok(env.disk().list_each("").await?.into_iter().filter_map(|(_, stored)| stored.ok()).collect())
 }
 
 pub async fn insert(env: &Env, stored: Stored) -> Result<()> {
     env.change_record(&stored.job.id.clone(), |record: &mut Option<Stored>| Ok(record.replace(stored))).await.map(drop)
 }
 
-/// Deletes the job, unless it has been started again.
-pub async fn delete_ended(env: &Env, id: &str) -> Result<()> {
-    env.change_record(id, |record: &mut Option<Stored>| Ok(record.take_if(|stored| stored.is_over()))).await.map(drop)
+/// Deletes the job with its conversations, unless it has been started again.
+pub async fn delete_ended(env: &Rc<Env>, id: &str) -> Result<()> {
+    let take = |record: &mut Option<Stored>| Ok(record.take_if(|stored| stored.is_over()));
+    for conversation in env.change_record(id, take).await?.into_iter().flat_map(|stored| stored.conversations) {
+        Chat::delete(env, &conversation).await?;
+    }
+    Ok(())
+}
+
+/// Says whether the record was damaged, and so has been deleted.
+pub async fn delete_if_damaged(env: &Env, id: &str) -> Result<bool> {
+    let is_damaged = workflows::store::damaged::<Stored>(env).await?.iter().any(|damaged| damaged.id == id);
+    if is_damaged {
+        env.disk().delete::<Stored>(id).await?;
+        env.events.send(Event::changed(Stored::TABLE));
+    }
+    Ok(is_damaged)
+}
+
+/// Makes a conversation the job's own, and deletes those of runs that its history no longer has room for.
+pub async fn keep_conversation(env: &Rc<Env>, id: &str, conversation: &SessionId) -> Result<()> {
+    let keep = |stored: &mut Stored| {
+        stored.conversations.insert(0, conversation.clone());
+        let old = stored.conversations.split_off(stored.conversations.len().min(MAX_HISTORY));
+        for run in &mut stored.job.history {
+            run.conversation.take_if(|own| old.contains(own));
+        }
+        Ok(old)
+    };
+    for old in update(env, id, keep).await? {
+        Chat::delete(env, &old).await?;
+    }
+    Ok(())
 }
 
 pub async fn update<T>(env: &Env, id: &str, update: impl FnOnce(&mut Stored) -> Result<T>) -> Result<T> {
@@ -63,7 +117,17 @@ pub async fn update<T>(env: &Env, id: &str, update: impl FnOnce(&mut Stored) -> 
 
 impl Stored {
     pub fn new(job: Job, sources: Vec<Source>) -> Self {
-        Self { job, sources, seen: None, started: 0, failures: 0, deferrals: 0, pause_after: false }
+        Self {
+            job,
+            sources,
+            seen: None,
+            started: 0,
+            conversations: Vec::new(),
+            failures: 0,
+            outages: 0,
+            deferrals: 0,
+            pause_after: false,
+        }
     }
 
     pub fn is_running(&self) -> bool {
@@ -86,7 +150,10 @@ impl Stored {
     /// Text that the user has rewritten is their own.
     pub fn reschedule(&mut self, schedule: Schedule, next_run: Option<u64>) -> Job {
         self.job.by_model &= self.job.schedule.task == schedule.task;
-        self.seen.take_if(|_| self.job.schedule.task != schedule.task);
+        if self.job.schedule.task != schedule.task {
+            self.seen = None;
+            self.job.last_match = None;
+        }
         if !self.is_running()
             && self.job.state != JobState::Paused
             && (self.is_over() || self.job.schedule.rule != schedule.rule)
@@ -110,11 +177,16 @@ impl Stored {
         self.is_running()
     }
 
-    /// Ends a run. `fulfilled` says that the job has served its purpose, whatever its rule.
-    pub fn finish(&mut self, run: JobRun, fulfilled: bool, zone: Zone) {
-        self.failures = if run.ok { 0 } else { self.failures + 1 };
+    /// Ends a run.
+    pub fn finish(&mut self, run: JobRun, bearing: Bearing, zone: Zone) {
+        if bearing == Bearing::Outage {
+            self.outages += 1;
+        } else {
+            self.outages = 0;
+            self.failures = if run.ok { 0 } else { self.failures + 1 };
+        }
         self.deferrals = 0;
-        let next = calendar::next(&self.job.schedule.rule, run.ended, zone).filter(|_| !fulfilled);
+        let next = calendar::next(&self.job.schedule.rule, run.ended, zone).filter(|_| bearing != Bearing::Fulfilled);
         match (next, std::mem::take(&mut self.pause_after)) {
             _ if self.job.state == JobState::Cancelled => {}
             (None, _) if run.ok => self.set(JobState::Completed, None),
@@ -133,7 +205,11 @@ impl Stored {
             return self.set(JobState::Pending, Some(now));
         }
         let result = "The run was interrupted, and was not repeated. Check on the site how far it got.".into();
-        self.finish(JobRun { started: self.started, ended: now, ok: false, result, conversation: None }, false, zone);
+        self.finish(
+            JobRun { started: self.started, ended: now, ok: false, result, conversation: None },
+            Bearing::None,
+            zone,
+        );
     }
 
     pub fn control(&mut self, control: JobControl, now: u64, zone: Zone) -> Result<()> {

@@ -1,7 +1,8 @@
 //! The jobs here fail at once, as no model is connected. What counts is when they run.
 
-use protocol::{Mode, schedules::Grants};
-use runtime::testing::World;
+use protocol::{Mode, error, page::steps::GetStatus, schedules::Grants};
+use runtime::{ports::Write, testing::World};
+use serde_json::json;
 
 use super::{calendar::tests, *};
 
@@ -23,6 +24,7 @@ fn settle(world: &World) {
 fn start(now: &str) -> World {
     let world = World::default();
     world.runtime.now.set(at(now));
+    world.browser.answer(|_, _: GetStatus| Ok(200));
     boot(world)
 }
 
@@ -158,6 +160,117 @@ fn a_double_is_absorbed_and_a_job_pauses_while_scheduling_is_off() {
     world.run(turn_off).unwrap();
     pass(&world, at("2027-01-01T09:00"));
     assert_eq!((job(&world).state, job(&world).run_count), (JobState::Paused, 0));
+}
+
+fn watch(condition: &str) -> Schedule {
+    let task = Task::Watch {
+        url: "https://a.test/".into(),
+        condition: condition.into(),
+        keep: true,
+        beep: false,
+        element: None,
+    };
+    Schedule { task, ..schedule(Rule::Every { seconds: 60, first: None }, Mode::Ask) }
+}
+
+/// The result of checking `text` after `seen`.
+fn checked(condition: &str, seen: Option<store::Seen>, text: &str) -> perform::Report {
+    let world = start("2027-01-01T08:00");
+    let job = world.run(save(&world.env, None, watch(condition), None)).unwrap();
+    let (mut stored, session) =
+        (Stored::new(job, Vec::new()), runtime::Session::new("s".into(), runtime::Kind::Chat, Mode::Ask, None));
+    stored.seen = seen;
+    world.run(watch::compare(&world.env, &session, &stored, text.into())).unwrap()
+}
+
+#[test]
+fn a_watch_shows_what_changed_and_takes_no_other_releases_text_for_a_change() {
+    let seen = checked("", None, "Kettle\n£40").seen.unwrap();
+    assert_eq!(checked("", Some(seen.clone()), "Kettle\n£35").text, "Matched. New: £35\nGone: £40");
+    assert!(!checked("", Some(store::Seen { release: String::new(), ..seen }), "Kettle\n£35").matched);
+    assert!(checked("\"Back in  stock [3]\"", None, "It is back\nin stock \\[3\\] today").matched);
+}
+
+#[test]
+fn an_error_page_or_a_time_offline_is_no_match_and_no_end() {
+    for (status, reason) in [(Ok(503), "error 503"), (Err(error!(RestrictedPage, "An error page.")), "offline")] {
+        let world = start("2027-01-01T08:00");
+        world.browser.answer(move |_, _: GetStatus| status.clone());
+        world.run(save(&world.env, None, watch(""), None)).unwrap();
+        (0..12).for_each(|hour| pass(&world, at("2027-01-01T08:00") + hour * HOUR + 1000));
+        let job = job(&world);
+        assert_eq!((job.state, job.run_count, job.last_match), (JobState::Pending, 12, None));
+        assert!(!job.history[0].ok && job.history[0].result.contains(reason), "{}", job.history[0].result);
+        assert_eq!(world.runtime.notifications.borrow().len(), 1);
+    }
+}
+
+#[test]
+fn restored_jobs_are_armed() {
+    let (old, new) = (start("2027-01-01T08:00"), start("2027-01-01T08:00"));
+    let id = add(&old, daily(9, 0), Mode::Act);
+    let stored = old.run(store::all(&old.env)).unwrap().remove(0);
+    new.run(new.env.disk().put(&id, &stored)).unwrap();
+    new.env.signals.send(Signal::Restored);
+    settle(&new);
+    assert_eq!(new.runtime.alarms.borrow()[ALARM], at("2027-01-01T09:00"));
+}
+
+#[test]
+fn a_blocked_site_is_not_loaded() {
+    let world = start("2027-01-01T08:00");
+    add(&world, daily(9, 0), Mode::Ask);
+    let block =
+        |standing: &mut policy::Standing| standing.add(protocol::safety::Permission::Block { site: "a.test".into() });
+    world.run(world.env.change_kept(block)).unwrap();
+    pass(&world, at("2027-01-01T09:00"));
+    assert!(!job(&world).history[0].ok && job(&world).history[0].result.contains("blocked"), "{:?}", job(&world));
+    assert_eq!(world.browser.add_tab("https://b.test/"), 1, "no tab was opened before this one");
+}
+
+#[test]
+fn a_damaged_job_stops_no_other_and_can_be_deleted() {
+    let world = start("2027-01-01T08:00");
+    let cut = Write::Put { key: "schedules/x".into(), value: r#"{"v":1,"da"#.into() };
+    world.run(world.env.disk().write(vec![cut])).unwrap();
+    add(&world, daily(9, 0), Mode::Act);
+    pass(&world, at("2027-01-01T09:00"));
+    assert_eq!(job(&world).run_count, 1);
+    let damaged = || world.run(workflows::store::damaged::<Stored>(&world.env)).unwrap().len();
+    assert_eq!(damaged(), 1);
+    world.run(control(&world.env, "x", JobControl::Delete)).unwrap();
+    assert_eq!(damaged(), 0);
+}
+
+#[test]
+fn a_jobs_conversations_are_few_and_go_with_it() {
+    let world = start("2027-01-01T08:00");
+    let id = add(&world, daily(9, 0), Mode::Ask);
+    let tab = world.run(world.env.ports.tabs.get(world.browser.add_tab("https://a.test/"))).unwrap();
+    let run = |nth: usize| {
+        let chat = agent::Chat::create(&world.env, format!("c{nth}"), agent::chat::Origin::Person, Mode::Ask, &tab);
+        world.run(store::keep_conversation(&world.env, &id, &chat.id().into())).unwrap();
+        chat
+    };
+    let chats: Vec<_> = (0..25).map(run).collect();
+    let kept = || chats.iter().filter(|chat| agent::Chat::loaded(&world.env, chat.id()).is_some()).count();
+    assert_eq!(kept(), 20);
+    world.run(control(&world.env, &id, JobControl::Delete)).unwrap();
+    assert_eq!(kept(), 0);
+}
+
+#[test]
+fn a_job_shows_that_its_workflow_is_gone() {
+    let world = start("2027-01-01T08:00");
+    let steps = json!([{"action": "press", "key": "Enter"}]);
+    let workflow =
+        serde_json::from_value(json!({"name": "w", "start_url": "https://a.test/", "steps": steps})).unwrap();
+    let id = world.run(workflows::store::add(&world.env, workflow, Vec::new())).unwrap().id;
+    let task = Task::Workflow { id: id.clone(), values: <_>::default() };
+    world.run(save(&world.env, None, Schedule { task, ..schedule(daily(9, 0), Mode::Act) }, None)).unwrap();
+    assert!(!job(&world).orphaned);
+    world.run(workflows::store::delete(&world.env, &id)).unwrap();
+    assert!(job(&world).orphaned);
 }
 
 #[test]

@@ -11,14 +11,14 @@ use futures::{
 };
 use protocol::{
     Code, Event, Mode, Result, bail, error,
-    workflows::{Batch, Row, RowStatus, Values, Workflow},
+    workflows::{Batch, BatchSummary, Row, RowStatus, Values, Workflow},
 };
 use runtime::{Env, Kind, Session, records::Record};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     journal::{self, Head},
-    replay::replay,
+    replay::{Manner, replay},
     state,
     store::{self, Stored},
 };
@@ -40,6 +40,8 @@ pub(crate) struct Live {
     /// With what has been mended. It is held while a row runs.
     workflow: Mutex<Workflow>,
     row: Cell<Option<usize>>,
+    /// Once a row has run, a missing target is more likely a fault of a row than of the workflow.
+    has_run: Cell<bool>,
     abort: RefCell<Option<AbortHandle>>,
 }
 
@@ -62,9 +64,13 @@ pub fn install(env: &Rc<Env>) {
 }
 
 /// Starts a saved workflow on `rows`.
-pub async fn start(env: &Rc<Env>, stored: Stored, rows: Vec<Values>) -> Result<Batch> {
+pub async fn start(env: &Rc<Env>, stored: Stored, mut rows: Vec<Values>, dry: bool) -> Result<Batch> {
     let Stored { saved, sources } = stored;
-    let head = open(env, Head { saved: Some(saved.id), sources, ..new_head(env, saved.workflow, &rows) }, rows).await?;
+    if dry {
+        rows.truncate(1);
+    }
+    let head =
+        open(env, Head { saved: Some(saved.id), sources, dry, ..new_head(env, saved.workflow, &rows) }, rows).await?;
     resume(env, &head.id).await?;
     snapshot(env, head).await
 }
@@ -76,24 +82,59 @@ pub async fn open_file(env: &Env, workflow: Workflow, rows: Vec<Values>) -> Resu
 
 fn new_head(env: &Env, workflow: Workflow, rows: &[Values]) -> Head {
     let fingerprint = journal::fingerprint(&workflow, rows);
-    Head { id: env.random_id(), workflow, saved: None, sources: Vec::new(), fingerprint, started: env.now() }
+    Head {
+        id: env.random_id(),
+        workflow,
+        saved: None,
+        sources: Vec::new(),
+        fingerprint,
+        started: env.now(),
+        dry: false,
+    }
 }
 
 /// The same file, handed in again after a break, carries on its batch: a new one would repeat the finished rows.
 async fn open(env: &Env, head: Head, rows: Vec<Values>) -> Result<Head> {
-    let earlier = journal::heads(env)
-        .await?
-        .into_iter()
-        .find(|old| old.fingerprint == head.fingerprint && old.saved == head.saved);
-    if let Some(earlier) = earlier {
-        let is_left =
-            |row: &Row| row.status == RowStatus::Pending || row.status == RowStatus::Running && rows.len() > 1;
-        if journal::rows(env, &earlier.id).await?.iter().any(is_left) {
-            return Ok(earlier);
-        }
+    if let Some(Earlier::Unfinished(earlier)) = earlier(env, head.saved.as_deref(), &head.fingerprint).await?
+        && !head.dry
+    {
+        return Ok(*earlier);
     }
     journal::create(env, &head, rows).await?;
     Ok(head)
+}
+
+pub enum Earlier {
+    Unfinished(Box<Head>),
+    /// When it started.
+    Finished(u64),
+}
+
+/// The latest run of the same steps and rows.
+pub async fn earlier(env: &Env, saved: Option<&str>, fingerprint: &str) -> Result<Option<Earlier>> {
+    let is_same = |old: &Head| old.fingerprint == fingerprint && old.saved.as_deref() == saved && !old.dry;
+    let Some(head) = journal::heads(env).await?.into_iter().find(is_same) else { return Ok(None) };
+    let statuses = journal::statuses(env, &head.id).await?;
+    let is_left =
+        statuses.contains(&RowStatus::Pending) || statuses.contains(&RowStatus::Running) && statuses.len() > 1;
+    Ok(Some(if is_left { Earlier::Unfinished(Box::new(head)) } else { Earlier::Finished(head.started) }))
+}
+
+pub async fn summary(env: &Env, head: Head) -> Result<BatchSummary> {
+    use RowStatus::*;
+    let going = env.memory().get::<Going>(&head.id).await?.is_some();
+    let mut statuses = journal::statuses(env, &head.id).await?;
+    let live = live(env, &head.id);
+    for (index, status) in statuses.iter_mut().enumerate() {
+        if *status == Running && live.as_ref().and_then(|live| live.row.get()) != Some(index) {
+            *status = Unknown;
+        }
+    }
+    let count = |status| (status, statuses.iter().filter(|&&own| own == status).count());
+    let counts =
+        [Done, Failed, Unknown, Running, Pending].map(count).into_iter().filter(|(_, count)| *count > 0).collect();
+    let Head { id, workflow, started, .. } = head;
+    Ok(BatchSummary { id, name: workflow.name, started, running: going || live.is_some(), counts })
 }
 
 pub async fn snapshot(env: &Env, head: Head) -> Result<Batch> {
@@ -107,7 +148,8 @@ pub async fn snapshot(env: &Env, head: Head) -> Result<Batch> {
         rows.into_iter().enumerate().map(|(index, row)| if is_going(index) { row } else { journal::interrupted(row) });
     let (rows, running) = (rows.collect(), going || live(env, &head.id).is_some());
     let Head { id, workflow, fingerprint, started, .. } = head;
-    Ok(Batch { id, name: workflow.name, fingerprint, started, running, rows })
+    let parameters = workflow.parameters.into_iter().map(|parameter| parameter.name).collect();
+    Ok(Batch { id, name: workflow.name, fingerprint, started, running, rows, parameters })
 }
 
 fn live(env: &Env, id: &str) -> Option<Rc<Live>> {
@@ -121,7 +163,7 @@ fn find_or_open(env: &Env, head: Head) -> (Rc<Live>, bool) {
     }
     let kind = if head.saved.is_some() { Kind::Chat } else { Kind::Bridge { name: "tabwright workflow".into() } };
     let (session, workflow) = (Session::new(head.id.clone(), kind, Mode::Act, None), Mutex::new(head.workflow.clone()));
-    let live = Rc::new(Live { head, session, workflow, row: None.into(), abort: None.into() });
+    let live = Rc::new(Live { head, session, workflow, row: None.into(), has_run: false.into(), abort: None.into() });
     state::worker(&env).batches.borrow_mut().insert(live.head.id.clone(), live.clone());
     (live, false)
 }
@@ -153,8 +195,8 @@ pub async fn run_row(env: &Rc<Env>, id: &str, index: usize) -> Result<Row> {
         bail!(TargetDenied, "The user started that run in the panel. Open a batch of your own.");
     }
     let (live, _) = find_or_open(env, head);
-    let later =
-        journal::rows(env, id).await?.iter().skip(index + 1).filter(|row| row.status == RowStatus::Pending).count();
+    let statuses = journal::statuses(env, id).await?;
+    let later = statuses.iter().skip(index.saturating_add(1)).filter(|&&status| status == RowStatus::Pending).count();
     let ran = live.stoppable(live.run_row(env, index, later)).await;
     Ok(ran.map_err(|_| error!(Stopped, "The run was stopped. Give the command again to carry on."))??.0)
 }
@@ -183,15 +225,18 @@ impl Live {
     /// Returns what to tell the user.
     async fn run_all(&self, env: &Rc<Env>) -> Result<String> {
         gate::inherit(env, &self.session, &self.head.sources).await?;
-        let rows = journal::rows(env, &self.head.id).await?;
-        let pending: Vec<_> = (0..rows.len()).filter(|&index| rows[index].status == RowStatus::Pending).collect();
-        let (mut done, mut failures) = (rows.iter().filter(|row| row.status == RowStatus::Done).count(), 0);
+        let rows = journal::statuses(env, &self.head.id).await?;
+        let pending: Vec<_> = (0..rows.len()).filter(|&index| rows[index] == RowStatus::Pending).collect();
+        let (mut done, mut failures) = (rows.iter().filter(|&&status| status == RowStatus::Done).count(), 0);
         for (nth, &index) in pending.iter().enumerate() {
             let (row, code) = self.run_row(env, index, pending.len() - nth - 1).await?;
             (done, failures) = if row.status == RowStatus::Done { (done + 1, 0) } else { (done, failures + 1) };
             if failures == MAX_FAILURES || matches!(code, Some(Code::PermissionDenied | Code::Stopped)) {
                 break;
             }
+        }
+        if self.head.dry {
+            return Ok("The dry run has ended. The panel says how far it got.".into());
         }
         Ok(format!("{done} of {} runs succeeded. The panel has each result.", rows.len()))
     }
@@ -219,8 +264,9 @@ impl Live {
         let _unmark = Unmark(self);
         row.status = RowStatus::Running;
         journal::put_row(env, id, index, &row).await?;
-        let ending = replay(env, &self.session, &mut workflow, &row.values).await;
-        (row.status, row.detail) = (ending.status, ending.detail);
+        let manner = Manner { may_point: !self.has_run.replace(true), dry: self.head.dry };
+        let ending = replay(env, &self.session, &mut workflow, &row.values, manner).await;
+        row = Row { status: ending.status, detail: ending.detail, collected: ending.collected, ..row };
         journal::put_row(env, id, index, &row).await?;
         if let (Some(saved), RowStatus::Done) = (&self.head.saved, row.status) {
             store::offer_mend(env, saved, &self.head.workflow, &workflow.steps).await;

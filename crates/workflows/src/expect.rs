@@ -1,6 +1,6 @@
 //! The effect of a step: what to expect of it, and whether that came about.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use protocol::{
     page::steps::Look,
@@ -11,20 +11,56 @@ use url::Url;
 
 use crate::template::{fill, generalise};
 
-/// What to expect of a step that turned `before` into `after`.
-pub fn learn(before: &Look, after: &Look, typed: &Values) -> Expect {
+/// As long as `Yesterday *`.
+const MAX_DATE_BYTES: usize = 11;
+/// A page cuts its texts at this many characters.
+const CUT_CHARS: usize = 159;
+
+/// What to expect of a step that turned `before` into `after`. `leads_on` says that it only opened the way to the
+/// next step, whose target proves as much: then what else it showed is not expected, as that differs by record.
+pub fn learn(before: &Look, after: &Look, typed: &Values, leads_on: bool) -> Expect {
     let pattern = |text: &String| pattern(text, typed);
     let is_telling = |pattern: &String| pattern.chars().any(char::is_alphabetic);
     let appeared = added(before, after);
-    let among =
-        |texts: &[String]| appeared.iter().filter(|text| texts.contains(text)).map(|t| pattern(t)).find(is_telling);
-    let all = || appeared.iter().map(|text| pattern(text)).filter(is_telling);
+    let first =
+        |keep: &dyn Fn(&String) -> bool| appeared.iter().filter(|text| keep(text)).map(|t| pattern(t)).find(is_telling);
+    // What differs only in a number, or is said once more, was not brought about by the step.
+    let known: HashSet<String> = before.texts.iter().map(pattern).collect();
+    let is_new = |text: &String| !known.contains(&pattern(text)) && !after.incidental.contains(text);
+    let is_echo = |text: &String| pattern(text).contains("{{");
     // A sentence about what was typed is surer than the bare value, which a refusal may repeat as well.
-    let echo = || all().find(|text| text.contains("{{") && !(text.starts_with("{{") && text.ends_with("}}")));
-    let text = among(&after.announced).or_else(echo).or_else(|| among(&after.headings)).or_else(|| all().next());
+    let is_sentence = |text: &String| {
+        let pattern = pattern(text);
+        is_echo(text) && is_new(text) && !(pattern.starts_with("{{") && pattern.ends_with("}}"))
+    };
+    let sure = first(&|text| after.live.contains(text)).or_else(|| first(&is_sentence));
+    let likely = || {
+        first(&|text| is_new(text) && after.announced.contains(text))
+            .or_else(|| first(&|text| is_new(text) && after.headings.contains(text)))
+            .or_else(|| first(&is_new))
+            .or_else(|| first(&is_echo))
+    };
+    let text = if leads_on { sure } else { sure.or_else(likely) };
     let url = (place(&before.url) != place(&after.url)).then(|| url_pattern(&after.url, typed)).flatten();
-    let gone = added(after, before).into_iter().map(pattern).find(is_telling);
-    Expect { gone: gone.filter(|_| text.is_none() && url.is_none()), text, url }
+    if leads_on || text.is_some() || url.is_some() {
+        return Expect { text, url, gone: None };
+    }
+    let left: HashSet<String> = after.texts.iter().map(pattern).collect();
+    let lasting = added(after, before).into_iter().filter(|text| !before.live.contains(text));
+    let lasting: Vec<_> = lasting.filter(|text| is_echo(text) || !before.incidental.contains(text)).collect();
+    // A date or a size may give way to something else under the pointer.
+    let is_wordy =
+        |pattern: &String| !pattern.contains('*') || pattern.contains("{{") || pattern.len() > MAX_DATE_BYTES;
+    let gone = || lasting.iter().map(|text| pattern(text)).filter(is_telling).filter(is_wordy);
+    let gone = gone().find(|gone| !left.contains(gone)).or_else(|| gone().find(|gone| !gone.contains('*')));
+    Expect { gone, ..Expect::default() }
+}
+
+/// Whether anything but a number has changed.
+pub fn differ(before: &Look, after: &Look) -> bool {
+    let words =
+        |look: &Look| look.texts.iter().chain(&look.controls).map(|text| without_numbers(text)).collect::<Vec<_>>();
+    before.url != after.url || words(before) != words(after)
 }
 
 /// What was seen of `expect`, or else what is missing.
@@ -75,9 +111,10 @@ pub fn matches(pattern: &str, values: &Values, text: &str) -> bool {
     // Split first, so that a star in a value is a star.
     let values = values.iter().map(|(name, value)| (name.clone(), squeeze(value))).collect();
     let parts: Vec<_> = pattern.split('*').map(|part| fill(part, &values).to_lowercase()).collect();
-    let text = text.to_lowercase();
+    let text = squeeze(text).to_lowercase();
+    let was_cut = text.chars().count() >= CUT_CHARS && parts[0].starts_with(&text);
     // An empty value takes the space beside it out of the page's text.
-    catalog::adapters::fits(&parts, &text) || matches!(&parts[..], [only] if squeeze(only) == text)
+    was_cut || catalog::adapters::fits(&parts, &text) || matches!(&parts[..], [only] if squeeze(only) == text)
 }
 
 /// A word with a digit in it is a count, a date or a reference, and will differ next time.
@@ -117,7 +154,7 @@ mod tests {
     #[test]
     fn a_confirmation_is_expected_for_any_value() {
         let form = look("/new", &["Shop"]);
-        let expect = learn(&form, &look("/orders/17?x", &["Shop", "Back", "Order 17 for Ann"]), &name("Ann"));
+        let expect = learn(&form, &look("/orders/17?x", &["Shop", "Back", "Order 17 for Ann"]), &name("Ann"), false);
         assert_eq!(expect.url.as_deref(), Some("https://a.test:81/orders/*"));
         assert_eq!(expect.text.as_deref(), Some("Order * for {{name}}"));
         let replay = |value, path, text| check(&expect, &name(value), &form, &look(path, &["Sale", text]));
@@ -136,9 +173,19 @@ mod tests {
     }
 
     #[test]
+    fn only_what_the_step_caused_is_expected() {
+        let before = Look { live: vec!["Saved".into()], ..look("/", &["Issues 38", "Ann", "Saved"]) };
+        let after = |texts| Look { incidental: vec!["Edit".into()], ..look("/", texts) };
+        let learnt = |texts, leads_on| learn(&before, &after(texts), &Values::new(), leads_on);
+        assert_eq!(learnt(&["Issues 39", "Ann", "Ann", "Edit"], false), Expect::default());
+        assert_eq!(learnt(&["Issues 39", "Ann", "Edit", "Closed"], false).text.as_deref(), Some("Closed"));
+        assert_eq!(learnt(&["Issues 38", "Kettle"], true), Expect::default());
+    }
+
+    #[test]
     fn a_removal_expects_the_text_to_go() {
         let (both, one) = (look("/", &["Ann", "Bo"]), look("/", &["Bo"]));
-        let expect = learn(&both, &one, &Values::new());
+        let expect = learn(&both, &one, &Values::new(), false);
         assert_eq!(expect, Expect { gone: Some("Ann".into()), ..Expect::default() });
         assert!(check(&expect, &name(""), &both, &one).is_ok());
         assert!(check(&expect, &name(""), &both, &look("/", &["Ann"])).is_err());

@@ -2,16 +2,21 @@
 
 use protocol::{
     Result, bail, error,
+    input::Modifiers,
+    page::steps::AREA,
     text::clip,
-    workflows::{Action, Step, Values, Workflow},
+    workflows::{Action, Clicking, Locator, Step, Values, Workflow},
 };
 use serde::Serialize;
 use serde_json::Value;
 use url::Url;
 
-use crate::template::{self, SECRET};
+use crate::template::{self, ANY_TEXT, SECRET};
 
-const FORMAT: &str = "tabwright-workflow/1";
+const FIRST_FORMAT: &str = "tabwright-workflow/1";
+const FORMAT: &str = "tabwright-workflow/2";
+const STEP_FIELDS: &str =
+    "action target expect url value key accept message button double holding to number column list what";
 pub const MAX_BYTES: usize = 1_000_000;
 pub const MAX_STEPS: usize = 500;
 const MAX_PARAMETERS: usize = 200;
@@ -23,14 +28,33 @@ pub fn export(workflow: &Workflow) -> String {
         #[serde(flatten)]
         workflow: &'a Workflow,
     }
-    serde_json::to_string_pretty(&File { format: FORMAT, workflow }).expect("workflows are plain data") + "\n"
+    let format = if workflow.steps.iter().all(is_in_first_format) { FIRST_FORMAT } else { FORMAT };
+    serde_json::to_string_pretty(&File { format, workflow }).expect("workflows are plain data") + "\n"
+}
+
+/// Whether the first release would replay the step as it is meant.
+fn is_in_first_format(step: &Step) -> bool {
+    let has_old_action = match &step.action {
+        Action::Click(clicking) => *clicking == Clicking::default(),
+        Action::Navigate { .. }
+        | Action::Hover
+        | Action::Fill { .. }
+        | Action::Press { .. }
+        | Action::Dialog { .. } => true,
+        _ => false,
+    };
+    let is_old = |target: &Locator| {
+        let has_any_text = target.within.iter().chain(&target.heading).any(|text| text.contains(ANY_TEXT));
+        target.shows.is_none() && target.row.is_none() && target.hover.is_none() && target.role != AREA && !has_any_text
+    };
+    has_old_action && step.target.iter().all(is_old)
 }
 
 pub fn import(text: &str) -> Result<Workflow> {
     let faulty = |fault| error!(InvalidArgument, "The workflow file is faulty: {fault}. Mend it, or export it again.");
     let file: Value = serde_json::from_str(text).map_err(faulty)?;
     match file["format"].as_str() {
-        Some(FORMAT) => {}
+        Some(FIRST_FORMAT | FORMAT) => {}
         Some(other) if other.starts_with("tabwright-workflow/") => {
             bail!(Unsupported, "A newer Tabwright wrote this workflow ({}). Update the extension.", clip(other, 40))
         }
@@ -38,9 +62,7 @@ pub fn import(text: &str) -> Result<Workflow> {
     }
     // A misspelt "expect" would silently drop a check.
     let keys = file["steps"].as_array().into_iter().flatten().filter_map(Value::as_object).flat_map(|step| step.keys());
-    let is_known = |key: &&String| {
-        ["action", "target", "expect", "url", "value", "key", "accept", "message"].contains(&key.as_str())
-    };
+    let is_known = |key: &&String| STEP_FIELDS.split(' ').any(|field| field == *key);
     if let Some(key) = keys.into_iter().find(|key| !is_known(key)) {
         bail!(InvalidArgument, "A step has the unknown field \"{}\". Correct or remove it.", clip(key, 40));
     }
@@ -94,7 +116,23 @@ fn check_step(mut step: Step, names: &Values) -> Result<(), String> {
                 return Err("must be an http(s) URL with no parameter in its host".into());
             }
         }
-        (Action::Click | Action::Hover | Action::Fill { .. }, None) => return Err("needs a target".into()),
+        (
+            Action::Click(_)
+            | Action::Hover
+            | Action::Fill { .. }
+            | Action::Drag { .. }
+            | Action::Upload
+            | Action::Read { .. },
+            None,
+        ) => return Err("needs a target".into()),
+        (Action::Click(clicking), _) if Modifiers::parse(&clicking.holding).is_err() => {
+            return Err("can hold only Control, Shift, Alt and Meta".into());
+        }
+        (Action::Tab { number: 0 }, _) => return Err("needs a tab number from 1".into()),
+        (Action::Collect { list }, _) if list.columns.is_empty() => return Err("needs a column to collect".into()),
+        (Action::Collect { list }, _) if !all_differ(list.columns.iter().map(|column| &column.name)) => {
+            return Err("needs another name for each column".into());
+        }
         (_, Some(target)) if target.role.is_empty() => return Err("needs a role for its target".into()),
         _ => {}
     }
@@ -110,12 +148,20 @@ fn check_step(mut step: Step, names: &Values) -> Result<(), String> {
     unknown.map_or(Ok(()), |name| Err(format!("uses {{{{{name}}}}}, which is not among the parameters")))
 }
 
+fn all_differ<'a>(mut names: impl Iterator<Item = &'a String>) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    names.all(|name| seen.insert(name))
+}
+
 /// A value for every parameter: from `given`, or else its default.
 pub fn complete(workflow: &Workflow, given: &Values) -> Result<Values> {
     let names = || workflow.parameters.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>().join(", ");
     for (name, value) in given {
         if !workflow.parameters.iter().any(|parameter| parameter.name == *name) {
             bail!(InvalidArgument, "The workflow has no parameter \"{}\". It takes: {}.", clip(name, 40), names());
+        }
+        if value.contains(ANY_TEXT) {
+            bail!(InvalidArgument, "The value of {name} holds {ANY_TEXT}. Only a workflow's own steps may.");
         }
         if value.contains(SECRET) {
             bail!(InvalidArgument, "The value of {name} names a secret. Only a workflow's own steps may do that.");
@@ -151,9 +197,16 @@ mod tests {
     }
 
     #[test]
+    fn the_second_format_opens_whole() {
+        let sample = include_str!("../../../tests/workflows/format-2.json");
+        let written: Value = serde_json::from_str(&export(&import(sample).unwrap())).unwrap();
+        assert_eq!(written, serde_json::from_str::<Value>(sample).unwrap());
+    }
+
+    #[test]
     fn each_fault_is_named() {
         let cases = [
-            ("workflow/1", "workflow/2", "newer"),
+            ("workflow/1", "workflow/3", "newer"),
             ("\"format\"", "\"kind\"", "no Tabwright workflow"),
             ("\"expect\"", "\"expects\"", "expects"),
             ("\"role\"", "\"selector\"", "selector"),

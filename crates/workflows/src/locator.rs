@@ -7,6 +7,8 @@ use protocol::{
     workflows::Locator,
 };
 
+use crate::template::ANY_TEXT;
+
 /// A ring with more texts than this is a page or a section, and says little of one element.
 const CARD_TEXTS: usize = 6;
 const MAX_NEAR: usize = 8;
@@ -36,11 +38,19 @@ fn same_link(one: &Place, other: &Place) -> bool {
 }
 
 fn fits(locator: &Locator, place: &Place) -> bool {
-    let agrees = |wanted: &Option<String>, found: &str| wanted.as_ref().is_none_or(|wanted| same(wanted, found));
+    let agrees = |wanted: &Option<String>, found: &str| match wanted {
+        Some(wanted) if wanted.contains(ANY_TEXT) => {
+            let parts: Vec<_> = wanted.split(ANY_TEXT).map(str::to_lowercase).collect();
+            catalog::adapters::fits(&parts, &found.to_lowercase())
+        }
+        Some(wanted) => same(wanted, found),
+        None => true,
+    };
     agrees(&locator.within, &place.within)
         // A new wrapper around a heading and its subtitle takes the heading from what follows it.
         && (agrees(&locator.heading, &place.heading) || agrees(&locator.heading, &place.above) && !place.above.is_empty())
         && agrees(&locator.after, &place.after)
+        && agrees(&locator.shows, &place.shows)
         && is_among(locator, place)
 }
 
@@ -52,15 +62,28 @@ pub fn is_among(locator: &Locator, place: &Place) -> bool {
     let last = place.rings.iter().position(|ring| ring.texts.iter().any(is_strange));
     let rings = &place.rings[..last.map_or(place.rings.len(), |last| last + 1)];
     let beside = |label: &String| rings.iter().any(|ring| has(&ring.labels, label));
-    locator.near.iter().all(|text| rings.iter().any(|ring| has(&ring.texts, text)))
+    let own_rings = || place.rings.iter().filter(|ring| ring.in_card);
+    let in_row = |text: &String| own_rings().any(|ring| has(&ring.texts, text) || has(&ring.labels, text));
+    locator.row.iter().all(in_row)
+        && locator.near.iter().all(|text| rings.iter().any(|ring| has(&ring.texts, text)))
         && (locator.beside.is_empty() || locator.beside.iter().any(beside))
 }
 
-/// A description of the sighted element. `is_typed` knows the texts that repeat a typed value: the rest of such a
-/// row is that value's data, and will differ with it.
+/// Whether the element's own row has some of the locator's texts. It may show the others under the pointer.
+pub fn may_fit_when_hovered(locator: &Locator, place: &Place) -> bool {
+    let mut texts = place.rings.iter().filter(|ring| ring.in_card).flat_map(|ring| &ring.texts);
+    texts.any(|text| locator.near.iter().any(|wanted| same(wanted, text)))
+}
+
+/// Whether, of the sighted element and its twins, the locator fits that element alone.
+pub fn is_unique(locator: &Locator, Sighting { place, twins, .. }: &Sighting) -> bool {
+    fits(locator, place) && !twins.iter().any(|twin| fits(locator, twin) && !same_link(place, twin))
+}
+
+/// A description of the sighted element, which [`is_unique`] if any is. `is_typed` knows the texts that repeat a
+/// typed value: the rest of such a row is that value's data, and will differ with it.
 pub fn describe(sighting: &Sighting, is_typed: &dyn Fn(&str) -> bool) -> Locator {
     let Sighting { role, name, place, twins, .. } = sighting;
-    let is_clear = |locator: &Locator| !twins.iter().any(|twin| fits(locator, twin) && !same_link(place, twin));
     let bare = Locator {
         role: role.clone(),
         name: name.clone(),
@@ -71,13 +94,33 @@ pub fn describe(sighting: &Sighting, is_typed: &dyn Fn(&str) -> bool) -> Locator
     let least = rings_of_its_own(place);
     let with = |rings, fickle| with_rings(bare.clone(), &place.rings[..rings], fickle, twins, is_typed);
     let plain = with(least, false);
+    let own_rings = || place.rings.iter().filter(|ring| ring.in_card && (place.in_item || !twins.is_empty()));
+    let in_row = |text: &String| Locator { row: Some(text.clone()), ..bare.clone() };
+    let by_row = own_rings().flat_map(|ring| &ring.texts).filter(|text| is_typed(text)).map(in_row);
+    // What tells a link's row from the others is often another link.
+    let by_label = own_rings().flat_map(|ring| &ring.labels).filter(|label| !is_fickle(label)).map(in_row);
+    let shows = Some(place.shows.clone()).filter(|shows| !shows.is_empty());
+    let first = [plain.clone(), Locator { shows: shows.clone(), ..plain.clone() }];
     let wider = [false, true].into_iter().flat_map(|fickle| (least..=place.rings.len()).map(move |n| (n, fickle)));
     let last_resorts = [
         Locator { heading: Some(place.heading.clone()), ..plain.clone() },
-        Locator { after: Some(place.after.clone()), ..plain.clone() },
+        Locator { after: Some(place.after.clone()), shows, ..plain.clone() },
+        // Two rows can share the typed value.
+        with_rings(bare.clone(), &place.rings[..least], true, twins, &|_| false),
     ];
-    let mut attempts = wider.map(|(rings, fickle)| with(rings, fickle)).chain(last_resorts);
-    attempts.find(|locator| fits(locator, place) && is_clear(locator)).unwrap_or(plain)
+    let mut attempts =
+        by_row.chain(first).chain(wider.map(|(rings, fickle)| with(rings, fickle))).chain(by_label).chain(last_resorts);
+    attempts.find(|locator| is_unique(locator, sighting)).unwrap_or(plain)
+}
+
+/// For what is read, or leads to a next page: the texts around it are the very data that will differ.
+pub fn describe_briefly(sighting: &Sighting) -> Locator {
+    let Sighting { role, name, place, .. } = sighting;
+    let bare =
+        Locator { role: role.clone(), name: name.clone(), within: Some(place.within.clone()), ..Locator::default() };
+    let headed = Locator { heading: Some(place.heading.clone()), ..bare.clone() };
+    let brief = [bare, headed].into_iter().find(|locator| is_unique(locator, sighting));
+    brief.unwrap_or_else(|| describe(sighting, &|_| false))
 }
 
 /// How many rings say what the element is about. They are recorded even when it has no twin, or a later page
@@ -147,7 +190,7 @@ mod tests {
         let ring = |ring: &str| Ring {
             texts: ring.split(',').filter(|text| !text.starts_with('@')).map(Into::into).collect(),
             labels: ring.split(',').filter_map(|text| text.strip_prefix('@')).map(Into::into).collect(),
-            outside: false,
+            ..Ring::default()
         };
         Place { rings: rings.split('|').filter(|ring| !ring.is_empty()).map(ring).collect(), ..Place::default() }
     }
@@ -200,6 +243,27 @@ mod tests {
     #[test]
     fn the_row_of_a_typed_value_is_known_by_that_value_alone() {
         assert_eq!(record(place("typed,London,£4"), &[]).near, ["typed"]);
+    }
+
+    #[test]
+    fn menus_without_names_are_told_apart_by_what_they_show() {
+        let menu = |shows: &str| Place { shows: shows.into(), ..place("No label,No milestone") };
+        let locator = record(menu("Labels"), &[menu("Milestone")]);
+        assert_eq!(locator.shows.as_deref(), Some("Labels"));
+        assert_eq!(find(&locator, &[menu("Milestone")], |place| place), Found::None);
+    }
+
+    #[test]
+    fn a_row_that_is_known_by_one_text_may_hold_anything_else() {
+        let row = |rings: &str, own: usize| {
+            let mut place = place(rings);
+            place.rings.iter_mut().take(own).for_each(|ring| ring.in_card = true);
+            place
+        };
+        let locator = record(row("Draft|typed,London", 2), &[]);
+        assert_eq!((locator.row.as_deref(), locator.near.len()), (Some("typed"), 0));
+        assert!(fits(&locator, &row("Sent|Oslo,typed", 2)));
+        assert!(!fits(&locator, &row("Sent|Oslo|typed", 2)), "that text is in another row");
     }
 
     #[test]

@@ -21,12 +21,12 @@ use protocol::{
 use serde_json::json;
 use tools::files;
 
-use crate::{store, teach, trail};
+use crate::{row_file, store, teach, trail};
 
 pub const COMMANDS: &[Slash] = &[
     slash_command!(
         "workflow",
-        "[--save NAME | --run ID [NAME=VALUE…] | --delete ID | --export ID | --import --file]",
+        "[--save NAME | --run ID [NAME=VALUE…] [--dry] [--again] [--encoding=NAME] | --delete ID | --export ID | --import --file]",
         "Save the last run, or replay a saved one",
         workflow
     ),
@@ -71,15 +71,30 @@ async fn run(chat: &Rc<Chat>, command: &str, arguments: &str, csv_base64: Option
     if chat.session.mode.get() == Mode::Ask {
         bail!(ReadonlyRejected, "A workflow changes things, and Ask only reads. Switch to Act.");
     }
-    let (pairs, name): (Vec<_>, Vec<_>) = words(arguments).into_iter().partition(|word| word.contains('='));
+    let (options, words): (Vec<_>, Vec<_>) = words(arguments).into_iter().partition(|word| word.starts_with("--"));
+    let (pairs, name): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.contains('='));
     let values: Values =
         pairs.iter().filter_map(|pair| pair.split_once('=')).map(|(k, v)| (k.into(), v.into())).collect();
     let id = store::find(&chat.env, &name.join(" ")).await?.saved.id;
-    if csv_base64.is_some() {
-        let batch = crate::start_batch(chat.env.clone(), RunWorkflow { id, values, csv_base64 }).await?;
-        chat.inform(format!("Running {} rows in a tab of their own. Workflows shows each result.", batch.rows.len()));
+    let (mut batch, mut again) = (RunWorkflow { id, values, csv_base64, ..RunWorkflow::default() }, false);
+    for option in &options {
+        match option.strip_prefix("--encoding=") {
+            Some(encoding) => batch.encoding = Some(encoding.into()),
+            None if option == "--dry" => batch.dry = true,
+            None if option == "--again" => again = true,
+            None => return usage(chat, "workflow"),
+        }
+    }
+    if batch.csv_base64.is_some() || batch.dry {
+        let preview = row_file::preview(&chat.env, &batch).await?;
+        if preview.ran_at.is_some() && !again && !batch.dry {
+            bail!(InvalidArgument, "These rows have already been run. Add --again to run every one once more.");
+        }
+        let count = crate::start_batch(chat.env.clone(), batch).await?.rows.len();
+        chat.inform(format!("Running {count} rows in a tab of their own. Workflows shows each result."));
         return Ok(());
     }
+    let RunWorkflow { id, values, .. } = batch;
     let job = async move |chat: Rc<Chat>| {
         let output = chat.step(Call::new("shortcuts_execute", json!({"id": id, "values": values}))).await?;
         Ok((Outcome::Success, verbatim(&output.text)))
@@ -91,8 +106,9 @@ async fn record(chat: Rc<Chat>, input: Input) -> Result<()> {
     let (env, (flag, name)) = (&chat.env, flag(&input.text));
     match (flag.as_str(), name.is_empty()) {
         ("", true) => {
-            let status =
-                teach::status(env).await.map(|it| format!("Recording {}: {} steps so far.", it.name, it.steps));
+            let status = teach::status(env)
+                .await
+                .map(|it| format!("Recording {}: {} steps so far. {}", it.name, it.steps, it.warnings.join(" ")));
             show(&chat, status, "Nothing is being recorded. Start with `/teach --start NAME`.");
         }
         ("start", false) => {

@@ -3,14 +3,17 @@
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use futures::lock::Mutex;
+use protocol::{TabId, workflows::RowStatus};
 
-use crate::{batch::Live, teach::Lesson, trail::Trail};
+use crate::{batch::Live, lesson::Lesson, trail::Trail};
 
 /// It is lost when the worker dies.
 #[derive(Default)]
 pub(crate) struct Worker {
     /// Those that are running, by id.
     pub batches: RefCell<HashMap<String, Rc<Live>>>,
+    /// Of each row of the batches that have been read, by id.
+    pub statuses: Mutex<HashMap<String, Vec<RowStatus>>>,
     /// What the user is teaching.
     pub lesson: Mutex<Option<Lesson>>,
 }
@@ -25,6 +28,8 @@ pub(crate) fn worker(env: &runtime::Env) -> &Worker {
 #[derive(Default)]
 pub(crate) struct PerSession {
     pub trail: Trail,
+    /// The tabs that its actions have had pages open, in order. Not all of them know their opener.
+    pub popups: RefCell<Vec<TabId>>,
 }
 
 impl runtime::SessionState for PerSession {}

@@ -4,7 +4,7 @@ use gate::Source;
 use protocol::{
     Event, Result, bail, error,
     text::clip,
-    workflows::{SavedWorkflow, Step, Workflow},
+    workflows::{Damaged, SavedWorkflow, Step, Workflow},
 };
 use runtime::{Env, records::Record};
 use serde::{Deserialize, Serialize};
@@ -24,11 +24,18 @@ impl Record for Stored {
     const VERSION: u32 = 1;
 }
 
-/// In the order of their names.
+/// Those that can be read, in the order of their names.
 pub async fn all(env: &Env) -> Result<Vec<Stored>> {
-    let mut all: Vec<Stored> = env.disk().list("").await?.into_iter().map(|(_, stored)| stored).collect();
+    let mut all: Vec<Stored> =
+        env.disk().list_each("").await?.into_iter().filter_map(|(_, stored)| stored.ok()).collect();
     all.sort_by_cached_key(|stored| stored.saved.workflow.name.to_lowercase());
     Ok(all)
+}
+
+/// The records of a table that cannot be read.
+pub async fn damaged<R: Record>(env: &Env) -> Result<Vec<Damaged>> {
+    let all = env.disk().list_each::<R>("").await?.into_iter();
+    Ok(all.filter_map(|(id, record)| Some(Damaged { id, reason: record.err()?.message })).collect())
 }
 
 /// By its id, or by a name that only it has.
@@ -47,50 +54,73 @@ pub async fn find(env: &Env, id: &str) -> Result<Stored> {
 }
 
 pub async fn add(env: &Env, workflow: Workflow, sources: Vec<Source>) -> Result<SavedWorkflow> {
-    let id = env.random_id()[..8].into();
-    put(env, Stored { saved: SavedWorkflow { id, workflow, mended: None }, sources }).await
+    check(env, &workflow).await?;
+    let saved = SavedWorkflow { id: env.random_id()[..8].into(), workflow, mended: None };
+    let stored = Stored { saved: saved.clone(), sources };
+    env.change_record(&saved.id, |record| Ok(record.replace(stored))).await?;
+    Ok(saved)
 }
 
 pub async fn replace(env: &Env, id: &str, workflow: Workflow) -> Result<SavedWorkflow> {
-    let Stored { saved, sources } = find(env, id).await?;
-    put(env, Stored { saved: SavedWorkflow { workflow, mended: None, ..saved }, sources }).await
+    check(env, &workflow).await?;
+    let replace = |saved: &mut SavedWorkflow| {
+        saved.workflow = workflow;
+        saved.mended = None;
+    };
+    change(env, id, replace).await
 }
 
 /// Offers `steps` in place of those of `replayed`, unless the user has edited the workflow meanwhile.
 pub async fn offer_mend(env: &Env, id: &str, replayed: &Workflow, steps: &[Step]) {
-    if replayed.steps != steps
-        && let Ok(mut stored) = find(env, id).await
-        && stored.saved.workflow == *replayed
-    {
-        stored.saved.mended = Some(steps.into());
-        put(env, stored).await.map_or_else(|fault| env.ports.host.warn(&fault.message), drop);
+    if replayed.steps == steps || check(env, &Workflow { steps: steps.into(), ..replayed.clone() }).await.is_err() {
+        return;
+    }
+    let offer = |saved: &mut SavedWorkflow| {
+        if saved.workflow == *replayed {
+            saved.mended = Some(steps.into());
+        }
+    };
+    if let Err(fault) = change(env, id, offer).await {
+        env.ports.host.warn(&fault.message);
     }
 }
 
 pub async fn settle_mend(env: &Env, id: &str, accept: bool) -> Result<()> {
-    let mut stored = find(env, id).await?;
-    if let Some(steps) = stored.saved.mended.take().filter(|_| accept) {
-        stored.saved.workflow.steps = steps;
-    }
-    put(env, stored).await.map(drop)
+    let settle = |saved: &mut SavedWorkflow| {
+        if let Some(steps) = saved.mended.take().filter(|_| accept) {
+            saved.workflow.steps = steps;
+        }
+    };
+    change(env, id, settle).await.map(drop)
 }
 
+/// Works on a damaged one too.
 pub async fn delete(env: &Env, id: &str) -> Result<()> {
-    env.disk().delete::<Stored>(&find(env, id).await?.saved.id).await?;
+    let id = if env.disk().get::<Stored>(id).await.is_err() { id.into() } else { find(env, id).await?.saved.id };
+    env.disk().delete::<Stored>(&id).await?;
     env.events.send(Event::changed(Stored::TABLE));
+    // The list of jobs shows which have lost their workflow.
+    env.events.send(Event::changed("schedules"));
     Ok(())
 }
 
-async fn put(env: &Env, stored: Stored) -> Result<SavedWorkflow> {
-    file::validate(&stored.saved.workflow)?;
-    let text = file::export(&stored.saved.workflow);
+async fn change(env: &Env, id: &str, change: impl FnOnce(&mut SavedWorkflow)) -> Result<SavedWorkflow> {
+    let change = |record: &mut Option<Stored>| {
+        let stored = record.as_mut().ok_or_else(|| error!(NotFound, "The workflow has been deleted."))?;
+        change(&mut stored.saved);
+        Ok(stored.saved.clone())
+    };
+    env.change_record(&find(env, id).await?.saved.id, change).await
+}
+
+async fn check(env: &Env, workflow: &Workflow) -> Result<()> {
+    file::validate(workflow)?;
+    let text = file::export(workflow);
     if gate::scrub(env, &text).await != text {
         bail!(
             InvalidArgument,
             "The workflow holds a secret's value, so it was not saved. Use {{{{secret:name}}}} for it."
         );
     }
-    env.disk().put(&stored.saved.id, &stored).await?;
-    env.events.send(Event::changed(Stored::TABLE));
-    Ok(stored.saved)
+    Ok(())
 }

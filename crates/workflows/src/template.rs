@@ -11,6 +11,9 @@ const MIN_ECHO_CHARS: usize = 3;
 /// How the gate is asked to fill in a stored secret.
 pub const SECRET: &str = "{{secret:";
 
+/// Stands for any text in a target's `heading` and `within`.
+pub const ANY_TEXT: &str = "{{*}}";
+
 /// `text` with each `{{name}}` that `value_of` knows replaced. A value is never searched for more of them.
 pub fn replace(text: &str, mut value_of: impl FnMut(&str) -> Option<String>) -> String {
     let (mut done, mut rest) = (String::new(), text);
@@ -36,24 +39,40 @@ pub fn fill_url(url: &str, values: &Values) -> String {
 
 pub fn fill_locator(locator: &Locator, values: &Values) -> Locator {
     let mut locator = locator.clone();
-    locator_texts(&mut locator).for_each(|text| *text = squeeze(&fill(text, values)));
+    for text in locator_texts(&mut locator) {
+        // A name is compared as the page gives it, no-break spaces and all.
+        *text = ax::name::flatten(&fill(text, values));
+    }
     locator
 }
 
-pub fn locator_texts(locator: &mut Locator) -> impl Iterator<Item = &mut String> {
-    let Locator { name, within, heading, near, beside, after, .. } = locator;
-    std::iter::once(name).chain(within).chain(heading).chain(near).chain(beside).chain(after)
+pub fn locator_texts(locator: &mut Locator) -> Vec<&mut String> {
+    let Locator { role: _, host: _, name, within, heading, near, beside, after, shows, row, hover } = locator;
+    let around = [within, heading, after, shows, row].into_iter().flatten().chain(near).chain(beside);
+    std::iter::once(name).chain(around).chain(hover.iter_mut().flat_map(|hover| locator_texts(hover))).collect()
+}
+
+/// The step's target, and where it drags that.
+pub fn step_locators(step: &mut Step) -> impl Iterator<Item = &mut Locator> {
+    let to = if let Action::Drag { to } = &mut step.action { Some(&mut **to) } else { None };
+    step.target.iter_mut().chain(to)
 }
 
 /// Every text of the step that may hold a parameter.
 pub fn step_texts(step: &mut Step) -> impl Iterator<Item = &mut String> {
     let own = match &mut step.action {
-        Action::Navigate { url: text } | Action::Fill { value: text } => Some(text),
-        Action::Dialog { message, .. } => message.as_mut(),
-        _ => None,
+        Action::Navigate { url: text } | Action::Fill { value: text } => vec![text],
+        Action::Dialog { message, .. } => message.iter_mut().collect(),
+        Action::Drag { to } => locator_texts(to),
+        _ => Vec::new(),
     };
     let expected = [&mut step.expect.url, &mut step.expect.text, &mut step.expect.gone].into_iter().flatten();
     own.into_iter().chain(step.target.iter_mut().flat_map(locator_texts)).chain(expected)
+}
+
+/// How a text refers to the parameter.
+pub fn mention(name: &str) -> String {
+    format!("{{{{{name}}}}}")
 }
 
 /// `text` with `{{name}}` wherever it repeats a typed value as whole words, in any case.
@@ -63,13 +82,19 @@ pub fn generalise(text: &str, typed: &Values) -> String {
     typed.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
     let (mut done, mut rest, mut in_word) = (String::new(), text, false);
     while let Some(next) = rest.chars().next() {
+        if let Some(end) = rest.strip_prefix("{{").and_then(|inner| inner.find("}}")) {
+            let (mention, after) = rest.split_at(end + 4);
+            done += mention;
+            rest = after;
+            continue;
+        }
         let echo = typed.iter().find(|(_, value)| {
             rest.split_at_checked(value.len()).is_some_and(|(head, tail)| {
                 head.eq_ignore_ascii_case(value) && !tail.starts_with(|c: char| c.is_ascii_alphanumeric())
             })
         });
         let (piece, length) = match echo.filter(|_| !in_word) {
-            Some((name, value)) => (format!("{{{{{name}}}}}"), value.len()),
+            Some((name, value)) => (mention(name), value.len()),
             None => (next.into(), next.len_utf8()),
         };
         in_word = piece.ends_with(|c: char| c.is_ascii_alphanumeric());
@@ -104,5 +129,6 @@ mod tests {
     #[test]
     fn echoes_are_whole_words_and_the_longest_wins() {
         assert_eq!(generalise("ANN, Ann Lee, Anna, Joann é 1", &values()), "{{name}}, {{full}}, Anna, Joann é 1");
+        assert_eq!(generalise("{{ann}} Ann", &values()), "{{ann}} {{name}}");
     }
 }

@@ -9,13 +9,13 @@ use agent::{Chat, Extension};
 use async_trait::async_trait;
 use gate::{Cx, Effect, Gesture, Observer, Output, observer::Intent};
 use protocol::{
-    Code, FrameId, Result, TabId, bail, error,
+    Code, Event, FrameId, Result, TabId, bail, error,
     ids::TOP_FRAME,
     page::{
         Target,
         steps::{GetLook, Sight, Sighting},
     },
-    workflows::{Action, SavedWorkflow},
+    workflows::{Action, Clicking, SavedWorkflow},
 };
 use runtime::{Env, Session, ports::Frame, records::Record};
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,8 @@ const UNKNOWN: &str = "an action whose outcome is unknown";
 struct Notes {
     run: String,
     draft: Draft,
+    #[serde(default)]
+    is_saved: bool,
 }
 
 impl Record for Notes {
@@ -47,12 +49,24 @@ pub(crate) struct Trail {
     draft: RefCell<Draft>,
     /// The frame of the last step that had a target.
     frame: RefCell<Option<(TabId, FrameId)>>,
+    /// Those that the run has acted in, in order.
+    tabs: RefCell<Vec<TabId>>,
+    is_saved: Cell<bool>,
     /// What the present call has set out to do, and where the tab was.
     intended: RefCell<Vec<(String, Intended)>>,
 }
 
 enum Intended {
-    On { frame: Frame, sighting: Box<Sighting>, action: Action },
+    On {
+        frame: Frame,
+        sighting: Box<Sighting>,
+        action: Action,
+    },
+    /// One end of a drag.
+    Drag {
+        frame: Frame,
+        sighting: Box<Sighting>,
+    },
     Plain(Action),
     Unfit(&'static str),
 }
@@ -81,6 +95,12 @@ impl Observer for Notetaker {
         }
     }
 
+    fn opened_tab(&self, cx: &Cx, tab: TabId) {
+        if cx.spec.effect != Effect::Navigate {
+            state::session(&cx.session).popups.borrow_mut().push(tab);
+        }
+    }
+
     async fn after_call(&self, cx: &Cx, result: &Result<Output>) {
         let trail = &state::session(&cx.session).trail;
         if trail.is_kept.get() {
@@ -99,6 +119,8 @@ async fn begin(chat: &Chat) {
     }
     if draft.is_blank() {
         trail.frame.take();
+        trail.tabs.take();
+        trail.is_saved.set(false);
     }
     trail.draft.replace(draft);
     trail.run.replace(run);
@@ -121,8 +143,21 @@ pub async fn save(chat: &Chat, name: &str) -> Result<SavedWorkflow> {
     // The user can be told of a run's end before its last effect is noted.
     end(env.clone(), session.clone()).await;
     let none = || error!(NotFound, "No run in this conversation has acted on a page since the browser started.");
-    let workflow = env.memory().get::<Notes>(&session.id).await?.ok_or_else(none)?.draft.finish(name)?;
-    store::add(env, workflow, gate::history(env, session).await?).await
+    let notes = env.memory().get::<Notes>(&session.id).await?.ok_or_else(none)?;
+    let saved = store::add(env, notes.draft.clone().finish(name)?, gate::history(env, session).await?).await?;
+    state::session(session).trail.is_saved.set(true);
+    env.memory().put(&session.id, &Notes { is_saved: true, ..notes }).await?;
+    env.events.send(Event::changed("workflows"));
+    Ok(saved)
+}
+
+/// Whether the conversation's latest run took several steps that would all replay, and has not been saved.
+pub async fn offers_saving(chat: &Chat) -> Result<bool> {
+    let notes = chat.env.memory().get::<Notes>(chat.id()).await?;
+    let is_latest = |notes: &Notes| notes.run == *state::session(&chat.session).trail.run.borrow();
+    let is_whole = |Notes { draft, .. }: &Notes| !draft.is_spoilt() && draft.warnings().is_empty();
+    Ok(notes
+        .is_some_and(|notes| is_latest(&notes) && is_whole(&notes) && !notes.is_saved && notes.draft.steps().len() > 1))
 }
 
 impl Trail {
@@ -134,6 +169,12 @@ impl Trail {
         let tab_url = cx.top_frame().await.map(|frame| frame.url).unwrap_or_default();
         let intended = match intent {
             Intent::Gesture { frame, target, gesture } => self.sight(cx, frame, target, gesture).await,
+            Intent::Clicking(clicking) => {
+                if let Some((_, Intended::On { action, .. })) = self.intended.borrow_mut().last_mut() {
+                    *action = Action::Click(clicking.clone());
+                }
+                return;
+            }
             Intent::Navigate { url } => {
                 self.observe(&cx.env).await;
                 Intended::Plain(Action::Navigate { url: url.into() })
@@ -164,12 +205,19 @@ impl Trail {
         if intended.is_empty() {
             return;
         }
+        let mut is_dragging = false;
+        let secrets = gate::secrets::list(&cx.env).await.unwrap_or_default();
+        self.draft.borrow_mut().secrets = secrets;
         for (tab_url, intended) in intended {
             match intended {
                 Intended::On { frame, sighting, action } => {
                     let action = with_whole_value(&cx.env, &frame, &sighting, action).await;
-                    self.draft.borrow_mut().add_on(&tab_url, *sighting, action);
-                    self.frame.replace(Some((frame.tab, frame.id)));
+                    self.add_on(&tab_url, &frame, *sighting, action);
+                }
+                Intended::Drag { sighting, .. } if is_dragging => self.draft.borrow_mut().amend_to_drag(&sighting),
+                Intended::Drag { frame, sighting } => {
+                    is_dragging = true;
+                    self.add_on(&tab_url, &frame, *sighting, Action::Click(Clicking::default()));
                 }
                 Intended::Plain(action) => self.draft.borrow_mut().add(&tab_url, action),
                 Intended::Unfit(what) => self.draft.borrow_mut().spoil(what),
@@ -178,24 +226,39 @@ impl Trail {
         self.store(&cx.env, &cx.session).await;
     }
 
+    fn add_on(&self, tab_url: &str, frame: &Frame, sighting: Sighting, action: Action) {
+        let (mut draft, mut tabs) = (self.draft.borrow_mut(), self.tabs.borrow_mut());
+        if !tabs.contains(&frame.tab) {
+            tabs.push(frame.tab);
+        }
+        if self.frame.replace(Some((frame.tab, frame.id))).is_some_and(|(tab, _)| tab != frame.tab) {
+            let number = tabs.iter().position(|&tab| tab == frame.tab).unwrap_or_default() + 1;
+            draft.add(tab_url, Action::Tab { number });
+        }
+        draft.add_on(tab_url, sighting, action);
+    }
+
     async fn sight(&self, cx: &Cx, frame: &Frame, target: &Target, gesture: &Gesture) -> Intended {
         let action = match gesture {
-            Gesture::Click => Action::Click,
-            Gesture::Hover => Action::Hover,
-            Gesture::Key(key) => Action::Press { key: key.clone() },
-            Gesture::Type(value) => Action::Fill { value: value.clone() },
-            Gesture::Drag => return Intended::Unfit("a drag"),
-            Gesture::Upload(_) => return Intended::Unfit("an upload"),
+            Gesture::Click => Some(Action::Click(Clicking::default())),
+            Gesture::Hover => Some(Action::Hover),
+            Gesture::Key(key) => Some(Action::Press { key: key.clone() }),
+            Gesture::Type(value) => Some(Action::Fill { value: value.clone() }),
+            Gesture::Upload(_) => Some(Action::Upload),
+            Gesture::Drag => None,
         };
-        if self.frame.borrow().is_some_and(|(tab, _)| tab != frame.tab) {
-            return Intended::Unfit("steps in a second tab");
+        let is_popup = state::session(&cx.session).popups.borrow().contains(&frame.tab);
+        if !is_popup && !self.tabs.borrow().is_empty() && !self.tabs.borrow().contains(&frame.tab) {
+            return Intended::Unfit("steps in a tab that none of its clicks opened");
         }
         if *self.frame.borrow() != Some((frame.tab, frame.id)) {
             self.observe(&cx.env).await;
         }
-        match agent::direct(&cx.env).call_page(DEADLINE_MS, frame, &Sight { target: target.clone() }).await {
-            Ok(sighting) => Intended::On { frame: frame.clone(), sighting: Box::new(sighting), action },
-            Err(_) => Intended::Unfit("an element that could not be described"),
+        let sighted = agent::direct(&cx.env).call_page(DEADLINE_MS, frame, &Sight { target: target.clone() }).await;
+        match (sighted.map(Box::new), action) {
+            (Ok(sighting), Some(action)) => Intended::On { frame: frame.clone(), sighting, action },
+            (Ok(sighting), None) => Intended::Drag { frame: frame.clone(), sighting },
+            (Err(_), _) => Intended::Unfit("an element that could not be described"),
         }
     }
 
@@ -209,7 +272,8 @@ impl Trail {
 
     /// A run that has not acted leaves the notes of the one before it.
     async fn store(&self, env: &Env, session: &Session) {
-        let notes = Notes { run: self.run.borrow().clone(), draft: self.draft.borrow().clone() };
+        let notes =
+            Notes { run: self.run.borrow().clone(), draft: self.draft.borrow().clone(), is_saved: self.is_saved.get() };
         if !notes.draft.is_blank()
             && let Err(error) = env.memory().put(&session.id, &notes).await
         {
@@ -228,15 +292,13 @@ pub async fn look_at(env: &Env, tab: TabId, frame: FrameId) -> Result<protocol::
     agent::direct(env).call_page(DEADLINE_MS, &frame, &GetLook {}).await
 }
 
-/// A replay sets a field's value, so text that was added to it is noted as all that the field then held.
+/// A replay sets a field's value, so text that was put into it is noted as all that the field then held.
 async fn with_whole_value(env: &Env, frame: &Frame, before: &Sighting, action: Action) -> Action {
     let (Action::Fill { value }, Some(target), false) = (&action, before.place.target, before.value.is_empty()) else {
         return action;
     };
     match agent::direct(env).call_page(DEADLINE_MS, frame, &Sight { target: Target::Ref(target) }).await {
-        Ok(after) if after.value.starts_with(&before.value) && after.value.ends_with(value) => {
-            Action::Fill { value: after.value }
-        }
+        Ok(after) if after.value.contains(value) => Action::Fill { value: after.value },
         _ => action,
     }
 }

@@ -46,12 +46,12 @@ pub enum Origin {
     #[default]
     Person,
     /// A client of the bridge, whose session is `client`.
-    Bridge {
-        name: String,
-        client: SessionId,
-    },
+    Bridge { name: String, client: SessionId },
     Schedule {
         name: String,
+        /// It is listed and deleted with its job, and is not in the history.
+        #[serde(default)]
+        kept_with_job: bool,
     },
 }
 

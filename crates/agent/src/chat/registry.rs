@@ -49,7 +49,7 @@ impl Chat {
         let kind = match &head.origin {
             Origin::Person => Kind::Chat,
             Origin::Bridge { name, .. } => Kind::Bridge { name: name.clone() },
-            Origin::Schedule { name } => Kind::Unattended { name: name.clone() },
+            Origin::Schedule { name, .. } => Kind::Unattended { name: name.clone() },
         };
         let session = Session::new(id, kind, head.mode, seat.tab);
         session.notes.replace(std::mem::take(&mut head.notes));
@@ -240,6 +240,9 @@ pub(super) async fn list(env: &Env, query: &str) -> Result<Vec<Summary>> {
         let id = key[Head::TABLE.len() + 1..].to_owned();
         // One that cannot be read is listed under the reason, so that it can be deleted.
         let head = decode(&text).unwrap_or_else(|fault| Head { title: fault.message, ..Head::default() });
+        if matches!(head.origin, Origin::Schedule { kept_with_job: true, .. }) {
+            continue;
+        }
         if query.trim().is_empty() || holds(env, &id, &head, &query).await {
             let status = Chat::loaded(env, &id).map_or(head.status, |chat| chat.status());
             found.push(Summary { id, title: head.title, url: head.url, updated: head.updated, status });

@@ -11,7 +11,7 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use protocol::{
     Code, Result, bail, error,
-    workflows::{OpenBatch, Row, RowStatus, RunRow, StopBatch},
+    workflows::{Batch, Collected, OpenBatch, Row, RowStatus, RunRow, StopBatch, WriteResults, results_table},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -26,6 +26,7 @@ use crate::{
 };
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
+const PREVIEW_ROWS: usize = 3;
 
 pub async fn run(args: WorkflowArgs) -> Result<(), Exit> {
     let workflow = read(&args.file)?;
@@ -42,10 +43,25 @@ pub async fn run(args: WorkflowArgs) -> Result<(), Exit> {
     connection.introduce("tabwright workflow");
 
     let encode = |bytes| BASE64_STANDARD.encode(bytes);
-    let batch = connection.send(&OpenBatch { workflow_base64: encode(workflow), csv_base64: csv.map(encode) }).await?;
+    let open = OpenBatch { workflow_base64: encode(workflow), csv_base64: csv.map(encode), encoding: args.encoding };
+    let batch = connection.send(&open).await?;
+    if args.preview {
+        return Ok(print(format_args!("{}", preview(&batch)))?);
+    }
+    // A file that cannot be written must not be found out after the last row.
+    if let Some(out) = &args.out {
+        File::options().create(true).append(true).open(out).map_err(failed("write", out))?;
+    }
     let mut journal = Journal::open(&connection.home, &batch.fingerprint)?;
-    let mut all_done = true;
+    if args.csv.is_some() {
+        eprintln!("{}", preview(&batch));
+        if journal.has_ended_before() && journal.earlier.is_empty() {
+            eprintln!("These rows have already been run. Every one is now run again.");
+        }
+    }
+    let (mut all_done, mut results) = (true, Vec::new());
     for (index, row) in batch.rows.into_iter().enumerate() {
+        let values = row.values.clone();
         let (entry, earlier) = match journal.earlier.remove(&index) {
             // The browser's own record is the better one, where it has outlived this program.
             _ if !matches!(row.status, RowStatus::Pending | RowStatus::Running) => (Entry::of(index, row), true),
@@ -57,18 +73,43 @@ pub async fn run(args: WorkflowArgs) -> Result<(), Exit> {
         let status =
             format!("{}{}", status.as_str().unwrap_or_default(), if earlier { " (in an earlier run)" } else { "" });
         print(format_args!("row {}: {status}: {}", index + 1, entry.detail.lines().next().unwrap_or_default()))?;
+        results.push(Row { values, status: entry.status, detail: entry.detail, collected: entry.collected });
     }
     connection.send(&StopBatch { id: batch.id }).await?;
-    journal.remove();
+    let table = results_table(&batch.parameters, &results);
+    match &args.out {
+        Some(out) => save(&connection, out, table).await?,
+        None if results.iter().any(|row| !row.collected.is_empty()) => {
+            print(format_args!("{}", protocol::text::with_lf(&protocol::csv::write(&table)).trim_end()))?;
+        }
+        None => {}
+    }
+    journal.end();
     if all_done { Ok(()) } else { Err(Exit::Reported) }
 }
 
+fn preview(batch: &Batch) -> String {
+    let line = |(index, row): (usize, &Row)| format!("\n  {}. {}", index + 1, json!(row.values));
+    let first: String = batch.rows.iter().take(PREVIEW_ROWS).enumerate().map(line).collect();
+    format!("Rows: {}. The first, as they will be typed:{first}", batch.rows.len())
+}
+
+async fn save(connection: &Connection, path: &Path, cells: Vec<Vec<String>>) -> Result<()> {
+    let bytes = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx")) {
+        let workbook = connection.send(&WriteResults { cells }).await?;
+        BASE64_STANDARD.decode(workbook).map_err(|_| error!(Internal, "The workbook came garbled. Save as CSV."))?
+    } else {
+        [protocol::csv::BYTE_ORDER_MARK, &protocol::csv::write(&cells)].concat().into_bytes()
+    };
+    fs::write(path, bytes).map_err(failed("write", path))
+}
+
 async fn replay(connection: &Connection, journal: &mut Journal, batch: &str, row: usize) -> Result<Entry> {
-    journal.append(&Entry { row, status: RowStatus::Running, detail: String::new() })?;
+    journal.append(&Entry { row, status: RowStatus::Running, ..Entry::default() })?;
     let result = connection.send(&RunRow { id: batch.into(), row }).await;
     if result.as_ref().is_err_and(|error| error.code == Code::NotConnected) {
         // Nothing was sent, so the next run may try this row.
-        journal.append(&Entry { row, status: RowStatus::Pending, detail: String::new() })?;
+        journal.append(&Entry { row, status: RowStatus::Pending, ..Entry::default() })?;
     }
     let entry = Entry::of(row, result?);
     journal.append(&entry).map(|()| entry)
@@ -85,16 +126,18 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Entry {
     row: usize,
     status: RowStatus,
     detail: String,
+    #[serde(default, skip_serializing_if = "Collected::is_empty")]
+    collected: Collected,
 }
 
 impl Entry {
     fn of(row: usize, result: Row) -> Self {
-        Self { row, status: result.status, detail: result.detail }
+        Self { row, status: result.status, detail: result.detail, collected: result.collected }
     }
 
     /// A row that was started and never ended may have been submitted.
@@ -148,8 +191,14 @@ impl Journal {
         self.file.write_all(line.as_bytes()).and_then(|()| self.file.sync_data()).map_err(failed("write", &self.path))
     }
 
-    fn remove(self) {
+    fn has_ended_before(&self) -> bool {
+        self.path.with_extension("ended").exists()
+    }
+
+    /// Leaves an empty file in its place, which says that these rows have been run.
+    fn end(self) {
         drop(self.file);
+        let _ = fs::write(self.path.with_extension("ended"), "");
         let _ = fs::remove_file(self.path);
     }
 }
@@ -165,7 +214,7 @@ mod tests {
         let home = Home::at(folder.path()).unwrap();
         let mut journal = Journal::open(&home, "../abc").unwrap();
         for (row, status) in [(0, Running), (0, Done), (1, Running), (2, Running), (2, Pending)] {
-            journal.append(&Entry { row, status, detail: String::new() }).unwrap();
+            journal.append(&Entry { row, status, ..Entry::default() }).unwrap();
         }
         journal.file.write_all(b"\n{\"row\":3,\"sta").unwrap();
         assert!(Journal::open(&home, "../abc").is_err(), "it is locked");
@@ -185,7 +234,7 @@ mod tests {
         let home = Home::at(folder.path()).unwrap();
         let path = Journal::open(&home, "abc").unwrap().path;
         fs::write(&path, FIRST).unwrap();
-        let entry = Entry { row: 0, status: RowStatus::Failed, detail: "Step 2".into() };
+        let entry = Entry { row: 0, status: RowStatus::Failed, detail: "Step 2".into(), ..Entry::default() };
         assert_eq!(Journal::open(&home, "abc").unwrap().earlier, HashMap::from([(0, entry)]));
         fs::write(&path, FIRST.replace("/1", "/12")).unwrap();
         assert!(Journal::open(&home, "abc").is_err_and(|error| error.message.contains("newer")));

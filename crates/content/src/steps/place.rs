@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use ax::{Attr, Element as _, Role, Tag};
-use protocol::page::steps::{Place, Ring};
+use protocol::page::steps::{AREA, CLICKABLE, Place, Ring, TEXT};
 
-use super::sketch::{Kind, Sketch, invites_clicks};
+use super::{
+    cards::is_parked,
+    sketch::{Kind, Sketch, invites_clicks},
+};
+use crate::act::js;
 
 const MAX_RINGS: usize = 6;
 const MAX_RING_PIECES: usize = 80;
 /// With more twins than this they are rows, and what lies beyond a row would be sent once for each.
 const FEW_TWINS: usize = 8;
-
-/// The role under which any element that is no control is recorded.
-pub const CLICKABLE: &str = "clickable";
 
 struct Heading {
     node: usize,
@@ -28,6 +29,11 @@ impl Sketch {
 
     /// The elements with this role and name. Of nested clickables that say the same, the innermost stands for all.
     pub fn namesakes(&self, role: &str, name: &str) -> Vec<usize> {
+        match role {
+            AREA => return self.areas(name),
+            TEXT => return self.labels(name),
+            _ => {}
+        }
         let mut found: Vec<usize> = Vec::new();
         for index in 0..self.nodes.len() {
             if self.role_name(index) != role || !self.name(index).eq_ignore_ascii_case(name) {
@@ -61,7 +67,8 @@ impl Sketch {
         let holds_twin = |outer| neighbours.into_iter().flatten().any(|&twin| self.lineage(twin).any(|it| it == outer));
         let reach = outer().take_while(|&outer| twins.len() <= FEW_TWINS || !holds_twin(outer));
         let above = headings.iter().rfind(|heading| self.nodes[heading.node].pieces.end <= start);
-        let href = node.element.attr(Attr::Href).filter(|href| href.contains('/') && !href.starts_with("javascript"));
+        let href =
+            node.element.attr(Attr::Href).filter(|href| href.contains(['/', '?']) && !href.starts_with("javascript"));
         Place {
             target: None,
             within: container.map(|container| self.container_name(container)).unwrap_or_default(),
@@ -73,6 +80,10 @@ impl Sketch {
                 .rfind(|it| it.kind != Kind::Label)
                 .map(|it| it.text.clone())
                 .unwrap_or_default(),
+            shows: if self.name(index).is_empty() { node.shows.clone() } else { String::new() },
+            value: String::new(),
+            disabled: js::is(node.element.web(), ":disabled,[aria-disabled=true]"),
+            tucked_away: twins.len() <= FEW_TWINS && is_parked(node.element.web()),
             in_item: item.is_some(),
             rings: self.rings(index, reach, item.or(container).unwrap_or(0)),
         }
@@ -82,9 +93,11 @@ impl Sketch {
     fn rings(&self, index: usize, ancestors: impl Iterator<Item = usize>, edge: usize) -> Vec<Ring> {
         let is_link = self.nodes[index].role == Role::Link;
         let (mut rings, mut inner) = (Vec::new(), self.nodes[index].pieces.clone());
+        let card = self.card_of(index);
         for outer in ancestors {
             let Range { start, end } = self.nodes[outer].pieces;
-            let mut ring = Ring { outside: outer < edge, ..Ring::default() };
+            let mut ring =
+                Ring { outside: outer < edge, in_card: card.is_some_and(|card| outer >= card), ..Ring::default() };
             for piece in
                 self.pieces[start..inner.start].iter().chain(&self.pieces[inner.end..end]).take(MAX_RING_PIECES)
             {

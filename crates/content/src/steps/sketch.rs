@@ -33,7 +33,10 @@ pub enum Kind {
 pub struct Piece {
     pub text: String,
     pub kind: Kind,
+    /// The node that says it.
+    pub owner: usize,
     in_dialog: bool,
+    in_tip: bool,
 }
 
 pub struct Node {
@@ -41,6 +44,8 @@ pub struct Node {
     pub role: Role,
     pub parent: Option<usize>,
     pub pieces: Range<usize>,
+    /// The first text in it, if it is a control.
+    pub shows: String,
 }
 
 #[derive(Default)]
@@ -48,10 +53,16 @@ pub struct Sketch {
     pub pieces: Vec<Piece>,
     /// In document order.
     pub nodes: Vec<Node>,
+    /// An element and its ancestors, which count as shown whatever their style.
+    forced: Vec<El>,
 }
 
 #[derive(Clone, Copy)]
 struct Setting {
+    control: Option<usize>,
+    in_tip: bool,
+    /// It is in a hidden element that counts as shown.
+    forced: bool,
     parent: Option<usize>,
     depth: usize,
     kind: Kind,
@@ -60,10 +71,25 @@ struct Setting {
 
 impl Sketch {
     pub fn new() -> Result<Self> {
-        let mut sketch = Self::default();
+        Self::showing(None)
+    }
+
+    /// The page as it would be if `hidden` showed.
+    pub fn showing(hidden: Option<&El>) -> Result<Self> {
+        let mut sketch =
+            Self { forced: hidden.map(|it| it.lineage().collect()).unwrap_or_default(), ..Self::default() };
         dom::passwords::note_all();
         if let Some(root) = dom::document().document_element() {
-            sketch.visit(El::new(&root), Setting { parent: None, depth: 0, kind: Kind::Text, in_dialog: false });
+            let top = Setting {
+                parent: None,
+                control: None,
+                depth: 0,
+                kind: Kind::Text,
+                in_dialog: false,
+                in_tip: false,
+                forced: false,
+            };
+            sketch.visit(El::new(&root), top);
         }
         if sketch.nodes.len() >= MAX_ELEMENTS {
             bail!(LimitExceeded, "The page is too large for a workflow. Start from a smaller one.");
@@ -78,12 +104,21 @@ impl Sketch {
         }
         let role = ax::role(&ax::state::stood_in_for(&element).unwrap_or_else(|| element.clone()));
         let sight = sight::look(&element).sight;
+        let forced =
+            sight != Sight::Seen && self.forced.contains(&element) || outer.forced && sight == Sight::Invisible;
+        let sight = if forced { Sight::Seen } else { sight };
         if sight == Sight::Absent || sight == Sight::Concealed && !role.is_control() {
             return;
         }
         let (index, start, shown) = (self.nodes.len(), self.pieces.len(), sight != Sight::Invisible);
         let role = if shown { role } else { Role::Generic };
-        self.nodes.push(Node { element: element.clone(), role, parent: outer.parent, pieces: start..start });
+        self.nodes.push(Node {
+            element: element.clone(),
+            role,
+            parent: outer.parent,
+            pieces: start..start,
+            shows: String::new(),
+        });
         let kind = match role {
             _ if role.is_control() || outer.kind == Kind::Muted || matches!(role, Role::Time | Role::Timer) => {
                 Kind::Muted
@@ -98,6 +133,9 @@ impl Sketch {
             depth: outer.depth + 1,
             kind,
             in_dialog: outer.in_dialog || role.is_dialog(),
+            in_tip: outer.in_tip || role == Role::Tooltip,
+            control: if role.is_control() { Some(index) } else { outer.control },
+            forced,
         };
         if role.is_control() {
             self.add(&name_as(&element, role).0, if role == Role::Link { Kind::Link } else { Kind::Label }, inner);
@@ -116,6 +154,11 @@ impl Sketch {
         for child in element.children() {
             match child {
                 Child::Text(text) if shown && !folded && inner.kind != Kind::Muted => run += &text,
+                Child::Text(text) if shown && !folded => {
+                    if let Some(control) = inner.control.filter(|&control| self.nodes[control].shows.is_empty()) {
+                        self.nodes[control].shows = clean(&text);
+                    }
+                }
                 Child::Element(child) if !child.tag().is_metadata() && (!folded || child.tag() == Tag::Summary) => {
                     self.add(&std::mem::take(&mut run), inner.kind, inner);
                     self.visit(child, inner);
@@ -127,16 +170,16 @@ impl Sketch {
     }
 
     fn add(&mut self, text: &str, kind: Kind, setting: Setting) {
-        let text = flatten(text.trim());
         // A control holds a piece even when it has no name, so that its stretch says where it stands.
-        if kind != Kind::Muted && (!text.is_empty() || matches!(kind, Kind::Link | Kind::Label)) {
-            let text = dom::passwords::scrub(ax::secret::mask_cards(&text).into());
-            self.pieces.push(Piece {
-                text: prefix(&text, MAX_CHARS).trim_end().into(),
-                kind,
-                in_dialog: setting.in_dialog,
-            });
+        if kind != Kind::Muted && (!text.trim().is_empty() || matches!(kind, Kind::Link | Kind::Label)) {
+            let Setting { parent, in_dialog, in_tip, .. } = setting;
+            self.pieces.push(Piece { text: clean(text), kind, owner: parent.unwrap_or(0), in_dialog, in_tip });
         }
+    }
+
+    /// The node of the element or, if that is not shown, of its nearest ancestor that is.
+    pub fn node_of(&self, element: &El) -> Option<usize> {
+        element.lineage().find_map(|it| self.nodes.iter().position(|node| node.element == it))
     }
 
     /// `index`, then its ancestors.
@@ -157,13 +200,26 @@ impl Sketch {
             let kept = self.pieces.iter().filter(|piece| piece.kind != Kind::Label && keep(piece));
             kept.take(MAX_LOOK_TEXTS).map(|piece| piece.text.clone()).collect()
         };
+        let controls = self.pieces.iter().filter(|piece| piece.kind == Kind::Label);
         Look {
             url: dom::document().url().unwrap_or_default(),
             texts: texts(&|_| true),
             announced: texts(&|piece| piece.kind == Kind::Live || piece.in_dialog),
             headings: texts(&|piece| piece.kind == Kind::Heading),
+            live: texts(&|piece| piece.kind == Kind::Live),
+            incidental: texts(&|piece| piece.kind == Kind::Link || piece.in_tip),
+            controls: controls.take(MAX_LOOK_TEXTS).map(|piece| piece.text.clone()).collect(),
         }
     }
+}
+
+/// On one line, without passwords and card numbers.
+pub fn without_secrets(text: &str) -> String {
+    dom::passwords::scrub(ax::secret::mask_cards(&flatten(text.trim())).into())
+}
+
+fn clean(text: &str) -> String {
+    prefix(&without_secrets(text), MAX_CHARS).trim_end().into()
 }
 
 /// Whether an element without a role shows that it takes clicks.

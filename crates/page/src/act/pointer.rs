@@ -9,6 +9,7 @@ use protocol::{
         Target,
         act::{Aim, Aimed, CheckHit, Hit},
     },
+    workflows::Clicking,
 };
 use runtime::ports::Frame;
 
@@ -55,6 +56,7 @@ pub async fn click(cx: &Cx, pick: &Pick, button: Button, count: u8, modifiers: M
         return super::set_field(cx, &Pick::Ref(element.id), &option, true, false).await;
     }
     let clearance = cx.clear_action(&element.frame, &element.target, &Gesture::Click).await?;
+    cx.note_clicking(&Clicking { button, double: count == 2, holding: modifiers.names() }).await;
     let mut action = Action::begin(cx, &element.frame, Some(clearance)).await?;
     // On a Mac, a click with Control opens the menu, and Command adds to a selection.
     let modifiers = if cx.env.ports.host.is_mac() { modifiers.on_mac() } else { modifiers };

@@ -4,19 +4,18 @@ use leptos::prelude::*;
 use protocol::{
     chat::{Body, StepStatus},
     safety::{ListPermissions, Permission, RevokePermission},
-    workflows::{EndTeaching, GetTeaching},
 };
 
 use crate::{
-    app::{self, app},
+    app::app,
     client, format,
-    i18n::{t, tf, tn},
+    i18n::{t, tf},
     pages,
     ui::*,
 };
 
 pub fn view() -> AnyView {
-    parts![skipping(), teaching(), downloads(), plan(), super::routing::view()].view()
+    parts![skipping(), pages::teaching::banners(), downloads(), plan(), super::routing::view()].view()
 }
 
 fn banner(symbol: &str, words: String, buttons: Vec<AnyView>) -> AnyView {
@@ -31,22 +30,6 @@ fn skipping() -> AnyView {
             permissions
                 .contains(&Permission::SkipPrompts)
                 .then(|| banner("alert", t("permissions.skipping"), parts![end]))
-        },
-    )
-}
-
-fn teaching() -> AnyView {
-    load_quietly(
-        || GetTeaching {},
-        |teaching| {
-            let words = format::joined(&[&t("workflows.teaching"), &tn("workflows.steps", teaching?.steps as u64)]);
-            let finish = || {
-                app::run_then(EndTeaching { discard: false }, |saved| {
-                    saved.into_iter().for_each(pages::workflows::show)
-                })
-            };
-            let discard = button(t("common.discard"), sends(EndTeaching { discard: true })).style("quiet");
-            Some(banner("record", words, parts![discard, button(t("common.save"), finish).primary()]))
         },
     )
 }

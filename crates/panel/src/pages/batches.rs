@@ -1,6 +1,8 @@
 //! Replays of workflows, with a result for each row.
 
-use protocol::workflows::{Batch, DeleteBatch, ExportBatch, ListBatches, ResumeBatch, RowStatus, StopBatch};
+use protocol::workflows::{
+    Batch, BatchSummary, DeleteBatch, ExportBatch, GetBatch, ResumeBatch, RowStatus, StopBatch, SummariseBatches,
+};
 
 use crate::{
     app, format,
@@ -9,9 +11,12 @@ use crate::{
     ui::*,
 };
 
+/// Of what one replay collected. The saved file has all of it.
+const SHOWN_ROWS: usize = 5;
+
 pub fn view() -> AnyView {
     load(
-        || ListBatches {},
+        || SummariseBatches {},
         |batches| (!batches.is_empty()).then(|| section(t("batches.title"), parts![list(each(batches, line))])),
     )
 }
@@ -25,14 +30,13 @@ fn tone(status: RowStatus) -> Tone {
     }
 }
 
-fn line(batch: Batch) -> AnyView {
+fn line(batch: BatchSummary) -> AnyView {
     use RowStatus::*;
-    let count = |status| batch.rows.iter().filter(|row| row.status == status).count();
-    let counts =
-        each([Done, Failed, Unknown, Running, Pending].into_iter().filter(|&status| count(status) > 0), |status| {
-            badge(tone(status), format!("{} {}", variant("batches.status", status), count(status)))
-        });
-    let (id, total) = (batch.id.clone(), batch.rows.len());
+    let count = |status| batch.counts.iter().find(|(own, _)| *own == status).map_or(0, |(_, count)| *count);
+    let counts = each(&batch.counts, |&(status, count)| {
+        badge(tone(status), format!("{} {count}", variant("batches.status", status)))
+    });
+    let (id, total) = (batch.id.clone(), batch.counts.iter().map(|(_, count)| count).sum::<usize>());
     let control = match (batch.running, count(Pending)) {
         (true, _) => Some(icon_button("stop", t("run.stop"), sends(StopBatch { id: id.clone() }))),
         (false, 0) => None,
@@ -46,7 +50,7 @@ fn line(batch: Batch) -> AnyView {
         .with(element("span", "chips", counts))
         .button(control)
         .button((!batch.running).then(|| delete_button(&batch.name, sends(DeleteBatch { id }))))
-        .opens(move || results(batch.clone()))
+        .opens(move || app::run_then(GetBatch { id: batch.id.clone() }, results))
         .view()
 }
 
@@ -57,6 +61,9 @@ fn results(batch: Batch) {
             row(tf("batches.row", &[("number", &(place + 1).to_string())]))
                 .detail(format::joined(&values))
                 .detail(result.detail)
+                .with(each(result.collected.rows.iter().take(SHOWN_ROWS), |cells| {
+                    hint(protocol::text::clip(&cells.join(" | "), 200).into())
+                }))
                 .button(badge(tone(result.status), variant("batches.status", result.status)))
                 .view()
         });

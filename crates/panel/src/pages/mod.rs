@@ -18,8 +18,11 @@ mod schedules;
 mod secrets;
 mod settings;
 mod skills;
+pub mod teaching;
 mod traces;
 mod workflow_editor;
+mod workflow_run;
+mod workflow_step;
 pub mod workflows;
 
 use crate::{i18n::t, ui::*};

@@ -6,7 +6,7 @@ use display::typed;
 use leptos::prelude::*;
 use protocol::{
     Code, Error, Mode, Result,
-    schedules::{Grants, ListJobs, Rule, SaveJob, Schedule, Task},
+    schedules::{Grants, ListJobs, PointAtElement, Rule, SaveJob, Schedule, Task},
     workflows::{ListWorkflows, SavedWorkflow, Values},
 };
 
@@ -59,7 +59,10 @@ fn editor(id: Option<String>, schedule: Schedule, workflows: Vec<SavedWorkflow>)
     let commit = RwSignal::new(schedule.grants.commit);
     let mut tasks = vec![
         (t("schedules.prompt"), Task::Prompt { prompt: String::new(), url: page_url(), mode: Mode::Ask }),
-        (t("schedules.watch"), Task::Watch { url: page_url(), condition: String::new(), keep: false, beep: false }),
+        (
+            t("schedules.watch"),
+            Task::Watch { url: page_url(), condition: String::new(), keep: false, beep: false, element: None },
+        ),
     ];
     let replay = |saved: &SavedWorkflow| Task::Workflow { id: saved.id.clone(), values: Values::new() };
     tasks.extend(
@@ -147,10 +150,13 @@ fn task_editor(task: Task, workflows: &[SavedWorkflow]) -> Editor<Task> {
             };
             (fields.view(), Rc::new(read))
         }
-        Task::Watch { url, condition, keep, beep } => {
+        Task::Watch { url, condition, keep, beep, element } => {
+            let element = input(optional_text(element));
             let (url, condition, keep, beep) = (input(url), input(condition), RwSignal::new(keep), RwSignal::new(beep));
             let fields = parts![
                 address(url),
+                field(t("schedules.element"), element).hint(t("schedules.element_about")),
+                button(t("schedules.point"), move || point(element)),
                 field(t("schedules.condition"), condition).hint(t("schedules.condition_about")),
                 check(t("schedules.keep"), None, keep),
                 check(t("schedules.beep"), None, beep),
@@ -161,6 +167,7 @@ fn task_editor(task: Task, workflows: &[SavedWorkflow]) -> Editor<Task> {
                     condition: trimmed(condition),
                     keep: keep.get_untracked(),
                     beep: beep.get_untracked(),
+                    element: Some(trimmed(element)).filter(|css| !css.is_empty()),
                 })
             };
             (fields.view(), Rc::new(read))
@@ -178,6 +185,13 @@ fn task_editor(task: Task, workflows: &[SavedWorkflow]) -> Editor<Task> {
             (field(t("schedules.task"), instruction).lines(3).required().view(), Rc::new(read))
         }
     }
+}
+
+/// Fills in the selector of what the user clicks next in the page.
+fn point(element: RwSignal<String>) {
+    app::toast(t("schedules.point_about"));
+    let tab = app().tab.get_untracked().unwrap_or_default().id;
+    app::run_then(PointAtElement { tab }, move |css| drop(element.try_set(css)));
 }
 
 fn rule_editor(rule: Rule) -> Editor<Rule> {

@@ -1,10 +1,10 @@
 //! The list of scheduled jobs, and their past runs.
 
-use protocol::schedules::{ControlJob, Job, JobControl, JobRun, JobState, ListJobs, Rule};
+use protocol::schedules::{ControlJob, Job, JobControl, JobRun, JobState, ListDamagedJobs, ListJobs, Rule};
 
-use super::{add_button, settings::setting_switch};
+use super::{add_button, settings::setting_switch, workflows::damaged_list};
 use crate::{
-    app::app,
+    app::{self, app},
     format,
     i18n::{t, tf, variant},
     ui::*,
@@ -12,7 +12,9 @@ use crate::{
 
 pub fn view() -> AnyView {
     let jobs = load(|| ListJobs {}, |jobs| list_or(each(jobs, line), t("schedules.empty")));
-    stack(parts![jobs, add_button(t("schedules.add"), "schedules"), setting_switch("scheduling")])
+    let delete = |id| app::run(ControlJob { id, control: JobControl::Delete });
+    let damaged = load_quietly(|| ListDamagedJobs {}, move |all| damaged_list(all, delete));
+    stack(parts![jobs, damaged, add_button(t("schedules.add"), "schedules"), setting_switch("scheduling")])
 }
 
 fn line(job: Job) -> AnyView {
@@ -44,9 +46,24 @@ fn line(job: Job) -> AnyView {
         .detail(describe(&job.schedule.rule))
         .detail(optional_text(job.next_run.map(|at| tf("schedules.next", &[("time", &format::time(at))]))))
         .with((job.state != JobState::Pending).then(|| badge(tone, variant("schedules.state", job.state))))
+        .with(news(&job))
         .button(controls)
         .opens(goes(format!("schedules/{}", job.id)))
         .view()
+}
+
+/// What the user would otherwise have to open the job to learn.
+fn news(job: &Job) -> Vec<AnyView> {
+    let told = |tone, label, run: &JobRun| {
+        parts![badge(tone, label), text("span", "hint", protocol::text::clip(&run.result, 160))]
+    };
+    let failed = job.history.first().filter(|run| !run.ok && !job.orphaned && job.state != JobState::Cancelled);
+    let matched = |run: &JobRun| told(Tone::Good, tf("schedules.matched", &[("time", &format::time(run.ended))]), run);
+    parts![
+        job.orphaned.then(|| badge(Tone::Bad, t("schedules.orphaned"))),
+        failed.map(|run| told(Tone::Bad, t("schedules.last_failed"), run)),
+        job.last_match.as_ref().map(matched),
+    ]
 }
 
 fn describe(rule: &Rule) -> String {
@@ -76,7 +93,7 @@ pub fn history(id: String) -> AnyView {
 
 fn past_run(run: JobRun) -> AnyView {
     let verdict = if run.ok { badge(Tone::Good, t("outcome.success")) } else { badge(Tone::Bad, t("outcome.failed")) };
-    let line = row(format::time(run.started)).detail(protocol::text::clip(&run.result, 300)).button(verdict);
+    let line = row(format::time(run.started)).detail(protocol::text::clip(&run.result, 1000)).button(verdict);
     match run.conversation {
         Some(conversation) => line.opens(move || app().chat.adopt(conversation.clone())).view(),
         None => line.view(),

@@ -1,19 +1,27 @@
 //! One workflow: its steps, which the user can change, move and remove.
 
+use std::{cell::RefCell, collections::HashMap};
+
 use leptos::prelude::*;
 use protocol::{
     Code, Error,
-    workflows::{
-        Action, Expect, ExportWorkflow, ListWorkflows, SaveWorkflow, SavedWorkflow, SettleMend, Step, Workflow,
-    },
+    workflows::{ExportWorkflow, ListWorkflows, SaveWorkflow, SavedWorkflow, SettleMend, Step, Workflow},
 };
 
-use super::gone;
+use super::{
+    gone,
+    workflow_step::{self, step_row},
+};
 use crate::{
     app, files, format,
     i18n::{t, tf},
     ui::*,
 };
+
+thread_local! {
+    /// By id. Leaving the page does not lose what has not been saved.
+    static UNSAVED: RefCell<HashMap<String, Workflow>> = RefCell::default();
+}
 
 pub fn view(id: String) -> AnyView {
     load(|| ListWorkflows {}, move |all| all.into_iter().find(|saved| saved.id == id).map_or_else(gone, editor))
@@ -22,88 +30,60 @@ pub fn view(id: String) -> AnyView {
 fn editor(saved: SavedWorkflow) -> AnyView {
     let SavedWorkflow { id, workflow, mended } = saved;
     let mend = mended.map(|steps| mend_offer(&id, &workflow.steps, &steps));
-    let (name, start_url) = (input(&workflow.name), input(&workflow.start_url));
-    let steps = RwSignal::new(workflow.steps.clone());
-    let rows =
-        dynamic(move || list(each(steps.get().iter().enumerate(), |(place, step)| step_line(steps, place, step))));
+    let draft = RwSignal::new(UNSAVED.with_borrow(|unsaved| unsaved.get(&id).cloned()).unwrap_or(workflow.clone()));
+    let (name, start_url) = draft.with_untracked(|draft| (input(&draft.name), input(&draft.start_url)));
+    let (id, stored) = (StoredValue::new(id), StoredValue::new(workflow));
+    let edited =
+        move || Workflow { name: name.get().trim().into(), start_url: start_url.get().trim().into(), ..draft.get() };
+    let is_changed = Memo::new(move |_| edited() != stored.get_value());
+    Effect::new(move || {
+        let (edited, is_changed) = (edited(), is_changed.get());
+        UNSAVED.with_borrow_mut(|unsaved| {
+            if is_changed { unsaved.insert(id.get_value(), edited) } else { unsaved.remove(&id.get_value()) }
+        });
+    });
+    let discard = move || {
+        let stored = stored.get_value();
+        name.set(stored.name.clone());
+        start_url.set(stored.start_url.clone());
+        draft.set(stored);
+    };
+    let unsaved = dynamic(move || {
+        is_changed.get().then(|| parts![warning(t("workflows.unsaved")), button(t("common.discard"), discard)])
+    });
+    let rows = dynamic(move || {
+        list(each(draft.get().steps.iter().enumerate(), |(place, step)| step_line(draft, place, step)))
+    });
     let fields = parts![
         field(t("common.name"), name).required(),
         field(t("workflows.start_url"), start_url).required(),
         section(t("workflows.steps_title"), parts![rows]),
+        unsaved,
     ];
-    let id = StoredValue::new(id);
-    let edited = move || Workflow {
-        name: trimmed(name),
-        start_url: trimmed(start_url),
-        steps: steps.get_untracked(),
-        ..workflow.clone()
-    };
-    let current = edited.clone();
     let export = button(t("common.export"), move || {
         let name = trimmed(name);
         app::run_then(ExportWorkflow { id: id.get_value() }, move |file| files::save(&name, "json", file.as_bytes()));
     });
-    let as_text = button(t("workflows.edit_text"), move || edit_as_text(id.get_value(), current()));
-    let save = form(fields, t("common.save"), move || store(id.get_value(), edited()));
+    let as_text = button(t("workflows.edit_text"), move || edit_as_text(id.get_value(), untrack(edited)));
+    let save = form(fields, t("common.save"), move || store(id.get_value(), untrack(edited)));
     stack(parts![mend, save, div("buttons", parts![export.icon("download"), as_text.icon("edit")])])
 }
 
 async fn store(id: String, workflow: Workflow) -> protocol::Result<()> {
-    app::change(SaveWorkflow { id: Some(id), workflow }).await?;
+    let unsaved = UNSAVED.with_borrow_mut(|unsaved| unsaved.remove(&id));
+    if let Err(fault) = app::change(SaveWorkflow { id: Some(id.clone()), workflow }).await {
+        UNSAVED.with_borrow_mut(|all| all.extend(unsaved.map(|unsaved| (id, unsaved))));
+        return Err(fault);
+    }
     app::toast(t("common.saved"));
     Ok(())
 }
 
-/// The verb, in the user's language, and the text that the step carries.
-fn wording(action: &Action) -> (String, &str) {
-    match action {
-        Action::Navigate { url } => (t("tool.navigate"), url),
-        Action::Click => (t("tool.click"), ""),
-        Action::Hover => (t("tool.hover"), ""),
-        Action::Fill { value } => (t("tool.set_field"), value),
-        Action::Press { key } => (t("tool.press_keys"), key),
-        Action::Dialog { accept, message } => {
-            let verb = if *accept { t("workflows.accept_dialog") } else { t("workflows.dismiss_dialog") };
-            (verb, message.as_deref().unwrap_or_default())
-        }
-    }
-}
-
-fn step_row(place: usize, step: &Step) -> Row {
-    let (verb, value) = wording(&step.action);
-    let Expect { url, text, gone } = &step.expect;
-    let appears = text.as_ref().or(url.as_ref()).map(|text| tf("workflows.then_shows", &[("text", text)]));
-    let effect = appears.or_else(|| gone.as_ref().map(|text| tf("workflows.then_gone", &[("text", text)])));
-    row(format!("{}. {verb} {}", place + 1, optional_text(step.target.as_ref())))
-        .detail(value)
-        .detail(optional_text(effect))
-}
-
-fn step_line(steps: RwSignal<Vec<Step>>, place: usize, step: &Step) -> AnyView {
-    let up =
-        (place > 0).then(|| icon_button("up", t("workflows.move_up"), move || steps.write().swap(place - 1, place)));
-    let remove = icon_button("close", t("workflows.remove_step"), move || drop(steps.write().remove(place)));
-    let line = step_row(place, step).button(up).button(remove);
-    let has_text = matches!(step.action, Action::Navigate { .. } | Action::Fill { .. } | Action::Press { .. });
-    if has_text { line.opens(move || edit_step(steps, place)) } else { line }.view()
-}
-
-fn edit_step(steps: RwSignal<Vec<Step>>, place: usize) {
-    let action = steps.read_untracked()[place].action.clone();
-    open_dialog(wording(&action).0, move || {
-        let typed = input(wording(&action).1);
-        form(parts![field(t("secrets.value"), typed).hint(t("workflows.value_about"))], t("common.done"), move || {
-            steps.try_update(|steps| {
-                if let Action::Navigate { url: text } | Action::Fill { value: text } | Action::Press { key: text } =
-                    &mut steps[place].action
-                {
-                    *text = typed.get_untracked();
-                }
-            });
-            close_dialog();
-            async { Ok(()) }
-        })
-    });
+fn step_line(draft: RwSignal<Workflow>, place: usize, step: &Step) -> AnyView {
+    let up = (place > 0)
+        .then(|| icon_button("up", t("workflows.move_up"), move || draft.write().steps.swap(place - 1, place)));
+    let remove = icon_button("close", t("workflows.remove_step"), move || drop(draft.write().steps.remove(place)));
+    step_row(place, step).button(up).button(remove).opens(move || workflow_step::edit(draft, place)).view()
 }
 
 /// For what the form leaves out: parameters, targets and expected effects.

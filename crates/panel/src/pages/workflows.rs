@@ -1,12 +1,15 @@
 //! The list of workflows, and the ways to make and start one.
 
 use leptos::prelude::*;
-use protocol::workflows::{
-    DeleteWorkflow, ImportWorkflow, ListWorkflows, Parameter, RunWorkflow, SaveRun, SavedWorkflow, StartTeaching,
-    Values,
+use protocol::{
+    schedules::{ListJobs, Task},
+    workflows::{
+        Damaged, DeleteWorkflow, ImportWorkflow, ListDamagedWorkflows, ListWorkflows, Parameter, SaveRun,
+        SavedWorkflow, StartTeaching, Values,
+    },
 };
 
-use super::{batches, settings::setting_switch};
+use super::{batches, settings::setting_switch, workflow_run};
 use crate::{
     app::{self, app},
     format,
@@ -21,7 +24,38 @@ pub fn view() -> AnyView {
         Ok(())
     });
     let make = div("buttons", parts![button(t("workflows.teach"), teach).icon("record"), import]);
-    stack(parts![workflows, make, batches::view(), setting_switch("mend_workflows")])
+    let damaged =
+        load_quietly(|| ListDamagedWorkflows {}, |all| damaged_list(all, |id| app::run(DeleteWorkflow { id })));
+    stack(parts![workflows, damaged, make, batches::view(), setting_switch("mend_workflows")])
+}
+
+/// Records that cannot be read, each with a way to delete it.
+pub fn damaged_list(all: Vec<Damaged>, delete: fn(String)) -> Option<AnyView> {
+    let line = |Damaged { id, reason }| {
+        let title = t("workflows.damaged");
+        row(&title).icon("alert").detail(reason).button(delete_button(&title, move || delete(id.clone()))).view()
+    };
+    (!all.is_empty()).then(|| list(each(all, line)))
+}
+
+/// Asks first, and names the jobs that would be left without it.
+fn delete(id: String, name: String) {
+    app::run_then(ListJobs {}, move |jobs| {
+        let replays = |task: &Task| matches!(task, Task::Workflow { id: own, .. } if *own == id);
+        let titles: Vec<_> =
+            jobs.into_iter().filter(|job| replays(&job.schedule.task)).map(|job| job.schedule.title).collect();
+        let consequence = match titles.is_empty() {
+            true => t("common.no_undo"),
+            false => format!("{} {}", tf("workflows.has_jobs", &[("names", &titles.join(", "))]), t("common.no_undo")),
+        };
+        let question = tf("common.delete_question", &[("name", &name)]);
+        confirm(
+            question,
+            consequence,
+            t("common.delete"),
+            std::sync::Arc::new(sends(DeleteWorkflow { id: id.clone() })),
+        );
+    });
 }
 
 pub fn show(saved: SavedWorkflow) {
@@ -37,8 +71,12 @@ fn line(saved: SavedWorkflow) -> AnyView {
         ]))
         .with(saved.mended.is_some().then(|| badge(Tone::Warning, t("workflows.mend_offered"))))
         .opens(goes(format!("workflows/{}", saved.id)));
-    let delete = delete_button(&workflow.name, sends(DeleteWorkflow { id: saved.id.clone() }));
-    let run = icon_button("play", tf("workflows.run_named", &[("name", &workflow.name)]), move || start(saved.clone()));
+    let (id, name) = (saved.id.clone(), workflow.name.clone());
+    let delete =
+        icon_button("trash", tf("common.delete_named", &[("name", &name)]), move || delete(id.clone(), name.clone()));
+    let run = icon_button("play", tf("workflows.run_named", &[("name", &workflow.name)]), move || {
+        workflow_run::open(saved.clone())
+    });
     line.button(run).button(delete).view()
 }
 
@@ -79,33 +117,11 @@ pub fn value_fields(parameters: &[Parameter], given: &Values) -> (Vec<AnyView>, 
     let inputs: Vec<_> = parameters.iter().map(|parameter| (parameter.name.clone(), initial(parameter))).collect();
     let fields = each(parameters.iter().zip(&inputs), |(parameter, (name, value))| {
         let editor = field(name.clone(), *value);
+        // A one-line field would drop the line breaks of what was recorded.
+        let editor = if value.get_untracked().contains('\n') { editor.lines(4) } else { editor };
         if parameter.default.is_none() { editor.required() } else { editor }.view()
     });
     (fields, move || {
         inputs.iter().map(|(name, value)| (name.clone(), value.try_get_untracked().unwrap_or_default())).collect()
     })
-}
-
-fn start(saved: SavedWorkflow) {
-    open_dialog(saved.workflow.name.clone(), move || {
-        let parameters = &saved.workflow.parameters;
-        let (fields, values) = value_fields(parameters, &Values::new());
-        let id = saved.id.clone();
-        let once = form(fields, t("workflows.run_once"), move || {
-            let command = RunWorkflow { id: id.clone(), values: values(), csv_base64: None };
-            async move { app::change(command).await.map(|_| close_dialog()) }
-        });
-        let id = saved.id.clone();
-        let for_rows = import_button(t("workflows.run_csv"), ".csv,.tsv,.txt", move |file| {
-            close_dialog();
-            app::run(RunWorkflow { id: id.clone(), values: Values::new(), csv_base64: Some(file.base64()) });
-            Ok(())
-        });
-        let columns = parameters.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>().join(", ");
-        parts![
-            once,
-            (!parameters.is_empty())
-                .then(|| parts![for_rows, hint(tf("workflows.csv_about", &[("columns", &columns)]))])
-        ]
-    });
 }

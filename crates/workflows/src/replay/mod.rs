@@ -1,26 +1,28 @@
 //! One replay of a workflow. Each step finds its target, acts through the dispatcher, and checks its effect.
 
+mod collect;
+mod tabs;
+mod target;
+
 use std::rc::Rc;
 
 use gate::{Cx, Effect, Output, Spec, dispatch::run_as};
-use page::act::{self, Button, Destination, Pick};
-use policy::urls::{host_of, origin_of};
+use page::act::{self, Destination, Pick};
+use policy::urls::origin_of;
 use protocol::{
-    Code, Error, Ref, Result, bail, error,
+    Code, Error, Ref, Result, TabId, bail, error,
     ids::TOP_FRAME,
     page::{
         Target,
-        steps::{GetLook, Look, Place, Sight, Survey},
+        steps::{FindEmptySpot, GetLook, Look, Sight},
     },
-    workflows::{Action, Expect, Locator, RowStatus, Step, Values, Workflow},
+    prompts::{Answer, Question},
+    workflows::{Action, Clicking, Collected, Expect, RowStatus, Step, Values, Workflow},
 };
-use runtime::{Env, Session, ports::Frame};
+use runtime::{Env, Kind, Session, ports::Frame};
+use target::Found;
 
-use crate::{
-    dialog, expect,
-    locator::{self, Found},
-    mend, template,
-};
+use crate::{dialog, expect, template};
 
 const LOOK: Spec = Spec::new("workflow", Effect::Read, "");
 const ACT: Spec = Spec::new("workflow", Effect::Write, "");
@@ -30,12 +32,23 @@ const TARGET_MS: u64 = 5000;
 const EFFECT_MS: u64 = 10_000;
 const PAGE_MS: u64 = 10_000;
 
+const DRAG_STEPS: u32 = 10;
+
 /// How a replay ended.
 #[derive(Debug)]
 pub struct Ending {
     pub status: RowStatus,
     pub detail: String,
     pub code: Option<Code>,
+    pub collected: Collected,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    /// The user may be asked to point out a target that is not found.
+    pub may_point: bool,
+    /// It shows each target, and stops before the first commitment.
+    pub dry: bool,
 }
 
 pub struct Replay<'a> {
@@ -44,34 +57,82 @@ pub struct Replay<'a> {
     /// A step that is mended changes here.
     workflow: &'a mut Workflow,
     values: &'a Values,
+    manner: Manner,
     /// Where the last target was, and what that frame showed before it was used.
     before: Option<(Frame, Look)>,
     seen: String,
+    tabs: tabs::Tabs,
+    results: collect::Results,
 }
 
 /// Replays in the session's tab or, if it has none, in a new one. `values` has every parameter.
-pub async fn replay(env: &Rc<Env>, session: &Rc<Session>, workflow: &mut Workflow, values: &Values) -> Ending {
-    let mut replay = Replay { env, session, workflow, values, before: None, seen: String::new() };
+pub async fn replay(
+    env: &Rc<Env>,
+    session: &Rc<Session>,
+    workflow: &mut Workflow,
+    values: &Values,
+    manner: Manner,
+) -> Ending {
+    let borrowed_tab: Option<TabId> = session.tab.get();
+    let mut replay = Replay {
+        env,
+        session,
+        workflow,
+        values,
+        manner,
+        before: None,
+        seen: String::new(),
+        tabs: tabs::Tabs::default(),
+        results: collect::Results::default(),
+    };
     let (status, detail, code) = match replay.run().await {
-        Ok(()) if replay.seen.is_empty() => (RowStatus::Done, "Made every step.".into(), None),
-        Ok(()) => (RowStatus::Done, format!("Made every step, and saw: {}", replay.seen), None),
+        Ok(detail) => (RowStatus::Done, detail, None),
         Err(error) if error.code == Code::OutcomeUnknown => (RowStatus::Unknown, error.message, Some(error.code)),
         Err(error) => (RowStatus::Failed, error.message, Some(error.code)),
     };
-    Ending { status, detail: gate::scrub(env, &detail).await, code }
+    if borrowed_tab.is_none() {
+        replay.close_later_tabs().await;
+    }
+    Ending { status, detail: gate::scrub(env, &detail).await, code, collected: replay.results.into_collected() }
 }
 
 impl Replay<'_> {
-    async fn run(&mut self) -> Result<()> {
+    /// Says what was done.
+    async fn run(&mut self) -> Result<String> {
+        if self.manner.dry {
+            bail!(Unsupported, "The gate cannot rehearse, so nothing was started.");
+        }
+        let is_manual = |step: &Step| matches!(step.action, Action::Manual { .. });
+        if let Some(index) = self.workflow.steps.iter().position(is_manual).filter(|_| !self.is_attended()) {
+            bail!(Unsupported, "Step {} is done by hand, so nothing was started. Run it from the panel.", index + 1);
+        }
         self.start().await.map_err(|fault| Error::new(fault.code, format!("The start page: {}", fault.message)))?;
+        self.note_first_tab().await?;
         // A step can add another, for a dialog that it opened.
         let mut index = 0;
         while index < self.workflow.steps.len() {
-            let (count, step) = (self.workflow.steps.len(), Box::pin(self.step(index)).await);
-            step.map_err(|fault| Error::new(fault.code, format!("Step {} of {count}: {}", index + 1, fault.message)))?;
-            index += 1;
+            let (count, number) = (self.workflow.steps.len(), index + 1);
+            match Box::pin(self.step(index)).await {
+                Err(fault) if self.manner.dry && fault.code == Code::Stopped => {
+                    let step = template::fill(&self.workflow.steps[index].to_string(), self.values);
+                    return Ok(format!("A dry run. It stopped before step {number} of {count}: {step}."));
+                }
+                Err(fault) => {
+                    return Err(Error::new(fault.code, format!("Step {number} of {count}: {}", fault.message)));
+                }
+                Ok(()) => index += 1,
+            }
         }
-        Ok(())
+        let lead = if self.manner.dry { "A dry run. It met no commitment, and made" } else { "Made" };
+        Ok(if self.seen.is_empty() {
+            format!("{lead} every step.")
+        } else {
+            format!("{lead} every step, and saw: {}", self.seen)
+        })
+    }
+
+    fn is_attended(&self) -> bool {
+        !matches!(self.session.kind, Kind::Unattended { .. } | Kind::Bridge { .. })
     }
 
     async fn start(&self) -> Result<()> {
@@ -87,22 +148,50 @@ impl Replay<'_> {
     }
 
     async fn step(&mut self, index: usize) -> Result<()> {
-        let Step { action, target, expect } = self.workflow.steps[index].clone();
-        let next = self.workflow.steps.get(index + 1).cloned();
-        let found = match target {
-            Some(locator) => Some(self.target(index, &locator).await?),
-            None => None,
+        let Step { action, target, .. } = self.workflow.steps[index].clone();
+        match action {
+            Action::Tab { number } => self.go_to_tab(number).await,
+            Action::Collect { list } => self.collect(&list, target.as_ref()).await,
+            Action::Read { column } => self.read(index, column).await,
+            Action::Manual { .. } | Action::Upload | Action::Dialog { accept: true, .. } if self.manner.dry => {
+                bail!(Stopped, "A dry run goes no further.")
+            }
+            Action::Manual { what } => self.hand_over(index, &what).await,
+            // The page drew the element anew between its being found and used, and so nothing was sent to it.
+            _ => match self.act(index).await {
+                Err(fault) if fault.code == Code::StaleRef => self.act(index).await,
+                acted => acted,
+            },
+        }
+    }
+
+    async fn hand_over(&self, index: usize, what: &str) -> Result<()> {
+        self.bring_to_front().await;
+        let question = Question::Confirm {
+            title: format!("Have you done step {} of \"{}\"?", index + 1, self.workflow.name),
+            detail: format!("It could not be recorded: {what}. Do it in the tab, and then approve."),
         };
+        match self.env.ask(self.session, question).await {
+            Answer::Once | Answer::Always => Ok(()),
+            _ => bail!(PermissionDenied, "It is done by hand, and you said that it was not. Nothing more was done."),
+        }
+    }
+
+    async fn act(&mut self, index: usize) -> Result<()> {
+        let Step { action, expect, .. } = self.workflow.steps[index].clone();
+        let next = self.workflow.steps.get(index + 1).cloned();
+        let found = self.target(index).await?;
+        let to = if let Action::Drag { to } = &action { Some(self.find(to).await??) } else { None };
         // While a dialog is open the page answers nothing, so its effect is judged against the look before the click.
         let opens_dialog = matches!(next, Some(Step { action: Action::Dialog { .. }, .. }));
         if !matches!(action, Action::Dialog { .. }) {
             self.before = None;
-            if opens_dialog || !expect.is_empty() {
-                self.before = Some(self.look(found.as_ref().map(|(frame, _)| frame)).await?);
+            if opens_dialog || to.is_some() || !expect.is_empty() {
+                self.before = Some(self.look(found.as_ref().map(|found| &found.frame)).await?);
             }
         }
-        self.with(ACT, async |cx| self.perform(cx, &action, found.as_ref(), next.as_ref()).await).await?;
-        let seen = if expect.is_empty() { None } else { Some(self.await_effect(expect).await) };
+        self.with(ACT, async |cx| self.perform(cx, &action, found.as_ref(), to.as_ref(), next.as_ref()).await).await?;
+        let seen = if expect.is_empty() && to.is_none() { None } else { Some(self.await_effect(expect).await) };
         if !opens_dialog && self.shows_dialog() {
             let agreed =
                 self.with(ACT, async |cx| dialog::propose(cx, self.workflow, index, self.values).await).await?;
@@ -129,15 +218,25 @@ impl Replay<'_> {
         &self,
         cx: &Cx,
         action: &Action,
-        found: Option<&(Frame, Ref)>,
+        found: Option<&Found>,
+        to: Option<&Found>,
         next: Option<&Step>,
     ) -> Result<Output> {
-        let pick = found.map_or(Pick::Focused, |(_, target)| Pick::Ref(*target));
+        let pick = found.map_or(Pick::Focused, Found::pick);
         match action {
             Action::Navigate { url } => {
                 act::navigate(cx, &Destination::Url(template::fill_url(url, self.values)), true).await
             }
-            Action::Click => act::click(cx, &pick, Button::Left, 1, act::Modifiers::NONE).await,
+            Action::Click(clicking) => click(cx, &pick, clicking).await,
+            Action::ClickAway => click_away(cx).await,
+            Action::Drag { .. } => act::drag(cx, &pick, &to.map_or(Pick::Focused, Found::pick), DRAG_STEPS).await,
+            Action::Upload if !self.is_attended() => {
+                bail!(Unsupported, "An upload asks for its files. Run it from the panel.")
+            }
+            Action::Upload => tools::files::upload_files(cx, &pick, &tools::files::pick(cx, &pick).await?).await,
+            Action::Tab { .. } | Action::Read { .. } | Action::Collect { .. } | Action::Manual { .. } => {
+                bail!(Internal, "That step is no gesture.")
+            }
             Action::Hover => act::hover(cx, &pick).await,
             Action::Dialog { accept, message } => {
                 let mut pauses = pauses(self.env.now() + TARGET_MS);
@@ -153,59 +252,12 @@ impl Replay<'_> {
             }
             Action::Fill { value } => act::fill(cx, &[(pick, template::fill(value, self.values))], false).await,
             Action::Press { key } => {
-                if let Some((frame, target)) = found {
+                if let Some(Found { frame, target, .. }) = found {
                     focus(cx, frame, *target).await?;
                 }
                 act::press(cx, key, 1).await
             }
         }
-    }
-
-    async fn target(&mut self, index: usize, locator: &Locator) -> Result<(Frame, Ref)> {
-        let wanted = template::fill_locator(locator, self.values);
-        let mut pauses = pauses(self.env.now() + TARGET_MS);
-        loop {
-            let candidates = match self.with(LOOK, async |cx| self.survey(cx, &wanted).await).await {
-                Err(fault) if fault.code == Code::PageGone => Vec::new(),
-                candidates => candidates?,
-            };
-            match locator::find(&wanted, &candidates, |(_, place)| place) {
-                Found::One((frame, Place { target: Some(target), .. })) => return Ok((frame.clone(), *target)),
-                Found::Several(count) => {
-                    bail!(
-                        NotFound,
-                        "{count} elements fit {wanted}, so none was used. Edit the step to tell them apart."
-                    )
-                }
-                _ if pauses(self.env).await => {}
-                _ => break,
-            }
-        }
-        let mended = self.with(LOOK, async |cx| mend::propose(cx, self.workflow, index, self.values).await).await?;
-        let Some(mended) = mended else {
-            bail!(
-                NotFound,
-                "The page has no {wanted}, so nothing more was done. Edit the step, or record the task again."
-            )
-        };
-        self.workflow.steps[index].target = Some(mended.locator);
-        Ok((mended.frame, mended.target))
-    }
-
-    async fn survey(&self, cx: &Cx, wanted: &Locator) -> Result<Vec<(Frame, Place)>> {
-        let host = wanted.host.clone().or_else(|| host_of(&template::fill_url(&self.workflow.start_url, self.values)));
-        let mut found = Vec::new();
-        for frame in cx.env.ports.pages.frames(cx.tab()?).await? {
-            let is_inline = frame.id != TOP_FRAME && frame.url.starts_with("about:") && cx.may_show(&frame).await;
-            if is_inline || host_of(&frame.url) == host {
-                let call = Survey { role: wanted.role.clone(), name: wanted.name.clone() };
-                match page::with_refs(cx, &frame, &call).await {
-                    Err(_) if is_inline => {}
-                    places => found.extend(places?.into_iter().map(|place| (frame.clone(), place))),
-                }
-            }
-        }
-        Ok(found)
     }
 
     /// The frame as it is now or, once it has gone, the top one.
@@ -228,6 +280,8 @@ impl Replay<'_> {
         let (before, mut pauses) = (before.unwrap_or_default(), pauses(self.env.now() + EFFECT_MS));
         loop {
             let seen = match self.look(frame.as_ref()).await {
+                // A drag need show no new text, but it must move something.
+                Ok((_, after)) if expect.is_empty() && after == before => Err("nothing in the page moved".into()),
                 Ok((_, after)) => expect::check(&expect, self.values, &before, &after),
                 Err(fault) => Err(format!("the page could not be read ({})", fault.message)),
             };
@@ -247,6 +301,19 @@ impl Replay<'_> {
         run_as(self.env, self.session, spec, None, call).await?;
         made.ok_or_else(|| error!(Internal, "A step gave no result. Run the workflow again."))
     }
+}
+
+async fn click(cx: &Cx, pick: &Pick, Clicking { button, double, holding }: &Clicking) -> Result<Output> {
+    act::click(cx, pick, *button, 1 + u8::from(*double), act::Modifiers::parse(holding)?).await
+}
+
+async fn click_away(cx: &Cx) -> Result<Output> {
+    let Some(at) = cx.page_within(PAGE_MS, &cx.top_frame().await?, &FindEmptySpot {}).await? else {
+        bail!(NotFound, "The page has no empty part to click on, so nothing more was done.");
+    };
+    // The point is in CSS pixels, whatever picture the session was given last.
+    act::note_screenshot(cx, 1.0);
+    click(cx, &Pick::Point { x: at.x, y: at.y }, &Clicking::default()).await
 }
 
 /// Waits a little longer each time, and says whether the deadline leaves time for another try.
