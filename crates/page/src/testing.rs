@@ -19,6 +19,7 @@ use protocol::{
             Match, ReadFields, Synthesize,
         },
         guard::{Control, ControlKind, InspectControl},
+        news::{GetNews, ListPdfs, News},
         view::{BeginAction, GetPulse, MarkShown, Pulse},
     },
 };
@@ -147,6 +148,8 @@ impl FakePage {
             Ok(Snapshot { lines: vec![Line::note(format!("The page at {}", frame.url))], ..Snapshot::default() })
         });
         self.answer(world, |_, _, _: MarkShown| Ok(()));
+        self.answer(world, |_, _, _: GetNews| Ok(News::default()));
+        self.answer(world, |_, _, _: ListPdfs| Ok(Vec::new()));
         self.answer(world, |page, _, _: BeginAction| {
             page.news.take();
             Ok(())

@@ -3,6 +3,10 @@
 use std::rc::Rc;
 
 use gate::{Cx, Effect, Output, Spec, dispatch, registry};
+use protocol::page::{
+    news::{GetNews, Loading, News},
+    view::{GetPulse, Pulse},
+};
 use protocol::{Code, Mode, Ref, Result, TabId, bridge::Approvals, error, input::InputEvent};
 use runtime::{
     Kind, Session,
@@ -190,4 +194,29 @@ fn a_navigation_waits_for_its_document_and_tells_of_a_failure() {
     rig.advance_after(50, Stage::Failed("the connection was refused".into()));
     let fault = rig.go(NEXT).0.unwrap_err();
     assert!(fault.code == Code::Network && fault.message.contains("refused"), "{fault}");
+}
+
+#[test]
+fn a_click_that_sets_nothing_off_is_not_waited_out() {
+    let rig = Rig::new();
+    let button = rig.page.add_button("Help", |_| ());
+    for (idle, expected_ms) in [(true, 100..200), (false, 800..900)] {
+        rig.world.browser.answer(move |_, _: GetPulse| Ok(Pulse { still_ms: 5_000, changed: false, idle }));
+        let (result, ms) = rig.click(button);
+        assert!(result.unwrap().contains("No change") && expected_ms.contains(&ms), "{ms} ms");
+    }
+}
+
+#[test]
+fn a_view_waits_for_an_undrawn_page_and_then_says_so() {
+    for (drawn_after_ms, says_so) in [(2_000, false), (60_000, true)] {
+        let rig = Rig::new();
+        let (clock, drawn_at) = (rig.world.env.ports.clock.clone(), rig.world.env.now() + drawn_after_ms);
+        rig.world.browser.answer(move |_, _: GetNews| {
+            let loading = (clock.now() < drawn_at).then_some(Loading { undrawn: true, patience_ms: 5_000 });
+            Ok(News { loading, ..News::default() })
+        });
+        let (view, ms) = rig.run(async |cx| crate::short_view(cx).await.map(Output::text));
+        assert_eq!((view.unwrap().contains("drawn nothing yet"), ms), (says_so, drawn_after_ms.min(5_000)));
+    }
 }
