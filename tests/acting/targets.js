@@ -21,6 +21,15 @@ export function targets(t) {
     assert.deepEqual(await tab.js('[town.value, inner.value, outer.value]'), ['Leeds', 'Ines', '']);
   });
 
+  test('a click holds its modifiers, and a passage is replaced or selected by its words', async () => {
+    const tab = await t.open(t.page(`${PICKED}<button onclick="picked.value = [event.ctrlKey, event.shiftKey]">Row</button><textarea aria-label="Note" id="note">Steep for 12 hours.</textarea>`));
+    await tab.call('click', { target: '"Row"', modifiers: ['Control', 'Shift'] });
+    await tab.call('set_field', { target: '"Note"', replace: '12', value: '16' });
+    await tab.call('select_text', { target: 'textbox "Note"', text: 'hours' });
+    await tab.call('type_text', { text: 'days' });
+    assert.deepEqual(await tab.js('[picked.value, note.value]'), ['true,true', 'Steep for 16 days.']);
+  });
+
   test('several that fit are listed with their rows, and none is acted on', async () => {
     const tab = await t.open(t.page(`${PICKED}<table>${['Kettle', 'Pot'].map(row).join('')}</table>`));
     await assert.rejects(click(tab, 'button "Pick"'), /2 elements fit.*\nbutton "Pick" \[e\d+\] near Kettle.*\nbutton "Pick" \[e\d+\] near Pot/);

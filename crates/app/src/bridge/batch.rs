@@ -31,7 +31,8 @@ impl Tool for Batch {
     const SPEC: Spec = Spec::new(
         "browser_batch",
         Effect::Write,
-        "Make several browser_ calls in order, across pages: name targets by description. Stops at a failure. Shows the page once.",
+        "Make several browser_ calls in order, across pages: name targets by description. Stops at a failure. \
+         Shows the page once.",
     )
     .bridge()
     .not_in_batches();

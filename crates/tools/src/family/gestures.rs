@@ -2,7 +2,7 @@
 
 use gate::{Cx, Declaration, Effect, Output, Role, Spec, TargetArg, Tool, declare};
 use page::act::{self, Button, Direction, Pick, TextMatch};
-use protocol::{Result, Tier, bail};
+use protocol::{Result, Tier, bail, page::edit::Selection};
 use runtime::notes::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,6 +16,7 @@ pub fn tools() -> Vec<Declaration> {
         declare::<Scroll>(),
         declare::<Click>(),
         declare::<TypeText>(),
+        declare::<SelectText>(),
         declare::<Hover>(),
         declare::<DragDrop>(),
         declare::<IframeClick>(),
@@ -24,6 +25,22 @@ pub fn tools() -> Vec<Declaration> {
 }
 
 const SYNTHETIC: &str = "Input is synthetic.";
+
+/// The keys that are held during a click. Callers write them joined, or as a list.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Held {
+    Joined(String),
+    Listed(Vec<String>),
+}
+
+pub(super) fn held(keys: Option<Held>) -> Result<act::Modifiers> {
+    match keys {
+        None => Ok(act::Modifiers::NONE),
+        Some(Held::Joined(names)) => act::Modifiers::parse(&names),
+        Some(Held::Listed(names)) => act::Modifiers::parse(&names.join("+")),
+    }
+}
 
 /// A ref, or else a point.
 pub(super) fn ref_or_point(id: Option<TargetArg>, x: Option<f64>, y: Option<f64>) -> Result<Option<Pick>> {
@@ -64,6 +81,8 @@ struct SetField {
     text: String,
     /// false appends
     clear: Option<bool>,
+    /// Change only this passage
+    replace: Option<String>,
     #[serde(default)]
     submit: bool,
 }
@@ -74,18 +93,67 @@ impl Tool for SetField {
         Effect::Write,
         "Set any control and verify it: text, editor, select (option text), checkbox (true/false), date (ISO), slider.",
     )
-    .in_firefox(SYNTHETIC).main("Set any control and verify it: text, a rich editor (Markdown), a select (the option's text), a checkbox (true/false), a date (ISO). submit then sends its form.", &[("target", "ref_id"), ("value", "text"), ("submit", "submit")]);
+    .in_firefox(SYNTHETIC)
+    .main(
+        "Set any control and verify it: text, a rich editor (Markdown), a select (the option's text), \
+             a checkbox (true/false), a date (ISO). submit then sends its form.",
+        &[("target", "ref_id"), ("value", "text"), ("replace", "replace"), ("submit", "submit")],
+    );
 
     fn target(&self) -> Option<&TargetArg> {
         Some(&self.ref_id)
     }
 
     fn is_repeatable(&self) -> bool {
-        !self.submit && self.clear != Some(false)
+        !self.submit && self.clear != Some(false) && self.replace.is_none()
     }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        act::set_field(cx, &Pick::field(self.ref_id), &self.text, self.clear.unwrap_or(true), self.submit).await
+        let field = Pick::field(self.ref_id);
+        match self.replace.filter(|passage| !passage.is_empty()) {
+            Some(passage) => replace(cx, &field, &passage, &self.text, self.submit).await,
+            None => act::set_field(cx, &field, &self.text, self.clear.unwrap_or(true), self.submit).await,
+        }
+    }
+}
+
+pub(super) async fn replace(cx: &Cx, field: &Pick, passage: &str, value: &str, submit: bool) -> Result<Output> {
+    if submit {
+        bail!(
+            InvalidArgument,
+            "A passage cannot be replaced and submitted in one call. Leave submit out, and click the button next."
+        );
+    }
+    act::replace_text(cx, field, passage, value).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SelectText {
+    target: TargetArg,
+    /// It must occur once
+    text: String,
+    /// before and after put the caret there
+    #[serde(default)]
+    #[schemars(with = "Option<String>", extend("enum" = ["whole", "before", "after"], "default" = null))]
+    place: Selection,
+}
+
+impl Tool for SelectText {
+    const SPEC: Spec =
+        Spec::new("select_text", Effect::Write, "Select a passage of a field or an editor by its words.")
+            .tier(Tier::Full)
+            .family(Family::Forms);
+
+    fn target(&self) -> Option<&TargetArg> {
+        Some(&self.target)
+    }
+
+    fn is_repeatable(&self) -> bool {
+        true
+    }
+
+    async fn run(self, cx: &Cx) -> Result<Output> {
+        act::select_text(cx, &Pick::from(self.target), &self.text, self.place).await
     }
 }
 
@@ -180,6 +248,9 @@ struct Click {
     button: Option<Button>,
     #[schemars(range(min = 1, max = 3))]
     count: Option<u8>,
+    /// Such as Control or Shift
+    #[schemars(with = "Option<String>")]
+    modifiers: Option<Held>,
 }
 
 impl Tool for Click {
@@ -192,7 +263,14 @@ impl Tool for Click {
     .role(Role::Clicks)
     .main(
         "Click a target, or x y of a screenshot.",
-        &[("target", "ref_id"), ("button", "button"), ("count", "count"), ("x", "x"), ("y", "y")],
+        &[
+            ("target", "ref_id"),
+            ("button", "button"),
+            ("count", "count"),
+            ("modifiers", "modifiers"),
+            ("x", "x"),
+            ("y", "y"),
+        ],
     );
 
     fn target(&self) -> Option<&TargetArg> {
@@ -215,7 +293,7 @@ impl Tool for Click {
         let [pick] = &picks[..] else {
             bail!(InvalidArgument, "Name the target in exactly one way: text, selector, index, ref_id, or x and y.")
         };
-        act::click(cx, pick, self.button.unwrap_or_default(), self.count.unwrap_or(1), act::Modifiers::NONE).await
+        act::click(cx, pick, self.button.unwrap_or_default(), self.count.unwrap_or(1), held(self.modifiers)?).await
     }
 }
 

@@ -38,7 +38,8 @@ impl Tool for MoreTools {
     const SPEC: Spec = Spec::new(
         "more_tools",
         Effect::Local,
-        "Add a family of tools. files: upload, download, PDFs, attachments. web: search, fetch. pointer: hover. forms: select text, verify, hand over a login or CAPTCHA. planning: plans, item lists.",
+        "Add a family of tools. files: upload, download, PDFs, attachments. web: search, fetch. pointer: hover. \
+         forms: select text, verify, hand over a login or CAPTCHA. planning: plans, item lists.",
     )
     .tier(Tier::Standard)
     .main("", &[("family", "family")]);

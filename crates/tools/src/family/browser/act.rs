@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::spec;
 use crate::{
     dev,
-    family::gestures::{ref_or_point, required},
+    family::gestures::{Held, held, ref_or_point, replace, required},
     files,
 };
 
@@ -30,6 +30,9 @@ pub struct Click {
     /// 2 for a double click
     #[schemars(range(min = 1, max = 3))]
     count: Option<u32>,
+    /// Such as Control or Shift
+    #[schemars(with = "Option<String>")]
+    modifiers: Option<Held>,
 }
 
 impl Tool for Click {
@@ -48,7 +51,7 @@ impl Tool for Click {
     async fn run(self, cx: &Cx) -> Result<Output> {
         let count = self.count.unwrap_or(1).try_into().unwrap_or(u8::MAX);
         let pick = required(ref_or_point(self.r#ref, self.x, self.y)?)?;
-        act::click(cx, &pick, self.button.unwrap_or_default(), count, act::Modifiers::NONE).await
+        act::click(cx, &pick, self.button.unwrap_or_default(), count, held(self.modifiers)?).await
     }
 }
 
@@ -106,6 +109,8 @@ struct Field {
 pub struct Fill {
     r#ref: Option<TargetArg>,
     value: Option<String>,
+    /// Change only this passage
+    replace: Option<String>,
     /// Several at once, in place of ref and value
     #[serde(default)]
     fields: Vec<Field>,
@@ -118,7 +123,8 @@ impl Tool for Fill {
     const SPEC: Spec = spec(
         "browser_fill",
         Effect::Write,
-        "Set any control and read it back: text, an option's label, an ISO date, or true/false for a checkbox.",
+        "Set any control and read it back: text, Markdown for a rich editor, an option's label, an ISO date, or \
+         true/false for a checkbox.",
     )
     .in_firefox(SYNTHETIC);
 
@@ -132,8 +138,11 @@ impl Tool for Fill {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let fields: Vec<_> = match (self.r#ref, self.value, self.fields.is_empty()) {
-            (Some(target), Some(value), true) => vec![(Pick::field(target), value)],
-            (None, None, false) => {
+            (Some(target), Some(value), true) => match self.replace {
+                Some(passage) => return replace(cx, &Pick::field(target), &passage, &value, self.submit).await,
+                None => vec![(Pick::field(target), value)],
+            },
+            (None, None, false) if self.replace.is_none() => {
                 self.fields.into_iter().map(|field| (Pick::field(field.r#ref), field.value)).collect()
             }
             _ => bail!(InvalidArgument, "Give either `ref` and `value`, or `fields`."),
