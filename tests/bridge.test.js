@@ -50,6 +50,8 @@ test('bad usage is status 2, and a failure is status 1', async (t) => {
     ['run'],
     ['run', ' '],
     ['run', '--api-key', 'x', 'task'],
+    ['run', '--effort', 'low', 'task'],
+    ['run', '--provider', 'ollama', '--header', 'no colon', 'task'],
     ['mcp', '--headless'],
     ['mcp', '--launch', 'chrome', '--approve', 'site'],
     ['mcp', '--upload-root', home.file('absent')],

@@ -116,7 +116,9 @@ for (const name of BROWSERS) {
       test('run is status 1 for a failed task and for a bad key', chromeSuffices, async () => {
         const run = (...args) => home.run(['run', '--url', site.page('Empty'), ...scripted(), ...args], { env: { TABWRIGHT_API_KEY: 'bad-key-123' } });
         model.script({ calls: [['done', { summary: 'There is no form.', outcome: 'failed' }]] });
-        const failed = await run('--json', 'Order');
+        const failed = await run('--json', '--effort', 'low', '--max-output', '500', '--header', 'X-Team: blue', 'Order');
+        const { headers, body } = model.site.received('/v1/chat/completions').at(-1);
+        assert.deepEqual([headers['x-team'], JSON.parse(body).reasoning_effort, JSON.parse(body).max_tokens], ['blue', 'low', 500]);
         assert.deepEqual([failed.status, JSON.parse(failed.out).outcome], [1, 'failed']);
 
         model.script(({ response }) => void response.writeHead(401).end('{"error": {"message": "Incorrect API key"}}'));

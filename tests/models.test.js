@@ -1,7 +1,9 @@
 // Connecting to model servers, and what the user is told when that fails. Every server here is a mock.
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { after, before, test } from 'node:test';
 import { Model, inBrowsers, refOf, until } from './harness/index.js';
+import { Panel } from './panel/driver.js';
 import { all, last } from './runs/util.js';
 
 const failure = (chat) => last(chat, 'notice').error.message;
@@ -113,5 +115,112 @@ inBrowsers((t) => {
     assert.deepEqual([last(chat, 'step').status, last(chat, 'assistant').text, last(chat, 'end').usage.cached_tokens], ['ok', 'Noted it', 180]);
     assert.equal(bodies[1].messages[1].content[0].signature, 'signed');
     assert.equal(model.site.requests.at(-1).headers['x-api-key'], 'sk-ant-test-key');
+  });
+
+  test('a run goes on when its screenshots pass the limit of the server', async () => {
+    await t.ext.useModel(model, { vision: true });
+    await tab.page.bringToFront();
+    const images = (body) => JSON.stringify(body).split('data:image/').length - 1;
+    const limited = (turn) => ({ body, response }) =>
+      images(body) > 1 ? reply(response, 400, { error: { message: 'At most 1 image(s) may be provided in one request.' } }) : turn;
+    const look = limited({ calls: [['screenshot']] });
+    model.script(look, look, limited('Seen.'), limited('Seen.'));
+    assert.equal(last(await t.ext.chat(tab, 'Look twice', { fresh: true }), 'assistant').text, 'Seen.');
+    assert.deepEqual(model.requests.map(images), [0, 1, 2, 1]);
+  });
+
+  const SMALL = { tier: null, parameters: 3e9, constrained: true };
+
+  test('a small model can name only the refs that are on the page, and sees no other id', async (context) => {
+    await t.ext.useModel(model, SMALL);
+    const page = await t.open(t.site.page('<button onclick="this.remove()">Dismiss</button><button>Keep</button>'));
+    context.after(() => page.close());
+    const allowed = ({ response_format: format }) => JSON.stringify(format).match(/"enum":(\["e\d[^\]]*\])/)[1];
+    const click = ({ body, last: view }) => {
+      const calls = body.response_format.json_schema.schema.anyOf.map(({ properties }) => properties);
+      const { name, arguments: args } = calls.find((call) => call.name?.enum[0].startsWith('click'));
+      const target = Object.keys(args.properties).find((key) => args.properties[key].enum?.includes(refOf(view, 'Dismiss')));
+      return JSON.stringify({ name: name.enum[0], arguments: { [target]: refOf(view, 'Dismiss') } });
+    };
+    model.script(click, JSON.stringify({ answer: 'It is "gone".' }));
+    const chat = await t.ext.chat(page, 'Press Dismiss');
+    assert.deepEqual([last(chat, 'assistant').text, last(chat, 'end').outcome], ['It is "gone".', 'success']);
+    const view = model.requests[0].messages.at(-1).content;
+    const [dismiss, keep] = [refOf(view, 'Dismiss'), refOf(view, 'Keep')];
+    assert.deepEqual(model.requests.map((body) => JSON.parse(allowed(body))), [[dismiss, keep], [keep]]);
+    assert.doesNotMatch(view, /id="|tab \d|ev_/);
+  });
+
+  test("code cites a small model's answer", async (context) => {
+    await t.ext.useModel(model, SMALL);
+    const page = await t.open(t.site.page('<h1>Kettle</h1><p>It is blue. Delivery is <b>free</b> over £40.</p>'), { mode: 'ask' });
+    context.after(() => page.close());
+    model.script(JSON.stringify({ answer: 'Delivery is free over £40. It ships from Peru.' }));
+    const { text } = last(await t.ext.chat(page, 'When is delivery free?'), 'assistant');
+    assert.match(text, /^Delivery is free over £40\. \[E:ev_\w+ "Delivery is free over £40\."\] It ships from Peru\.$/);
+    assert.doesNotMatch(JSON.stringify(model.requests[0].messages), /ev_/);
+  });
+
+  function serveOpenRouter() {
+    let challenge;
+    model.site.route('/auth', (request, response) => {
+      const query = new URLSearchParams(request.query);
+      challenge = query.get('code_challenge');
+      response.writeHead(302, { location: `${query.get('callback_url')}?code=once` }).end();
+    });
+    model.site.route('/v1/auth/keys', (request, response) => {
+      const { code, code_verifier: verifier } = JSON.parse(request.body);
+      const proven = code === 'once' && createHash('sha256').update(verifier).digest('base64url') === challenge;
+      reply(response, proven ? 200 : 403, proven ? { key: 'sk-or-signed-in' } : {});
+    });
+  }
+
+  test("the browser's sign-in window brings back a key from OpenRouter", async () => {
+    serveOpenRouter();
+    const begun = await t.ext.send('models.begin_sign_in', { base_url: model.baseUrl, callback: await t.ext.api('identity.getRedirectURL') });
+    const returned = await t.ext.api('identity.launchWebAuthFlow', { url: begun.url, interactive: true });
+    await t.ext.send('models.test', { config: await t.ext.send('models.finish_sign_in', { sign_in: begun, returned }) });
+    assert.equal(model.site.received('/v1/chat/completions').at(-1).headers.authorization, 'Bearer sk-or-signed-in');
+  });
+
+  const preloads = { skip: t.name !== 'chrome' && "Firefox's driver runs no script before an extension's page" };
+
+  test('the form signs in with no key pasted, and a hanging Connect can be cancelled', preloads, async (context) => {
+    serveOpenRouter();
+    const panel = await Panel.openWithoutDiscovery(t.ext, tab);
+    context.after(() => panel.page.close());
+    await panel.go('models/+');
+    await panel.fill('Provider', 'openrouter');
+    await panel.press('Advanced');
+    await panel.fill('Server address', model.baseUrl);
+    await panel.press('Sign in with OpenRouter');
+    await panel.waitFor('.toast', 'Signed in');
+
+    model.script(() => {});
+    await panel.press('Connect', 'section:last-of-type');
+    await until(() => model.requests.length, 'the test to start');
+    await panel.press('Cancel');
+    await panel.gone('button[aria-busy=true]');
+    await panel.press('Connect', 'section:last-of-type');
+    await panel.waitFor('.toast', 'openrouter/auto answered');
+    assert.equal(last(await t.ext.chat(tab, 'Hello', { fresh: true }), 'assistant').text, model.fallback);
+    assert.equal(model.site.received('/v1/chat/completions').at(-1).headers.authorization, 'Bearer sk-or-signed-in');
+  });
+
+  test('the welcome page opens the panel with one click', async (context) => {
+    const page = await t.ext.extensionPage('welcome.html');
+    context.after(() => page.close());
+    await page.bringToFront();
+    const middle = () => {
+      const { x, y, width, height } = document.querySelector('#open').getBoundingClientRect();
+      return document.querySelector('h1').textContent === 'Welcome to Tabwright' && [x + width / 2, y + height / 2];
+    };
+    const point = await until(() => page.evaluate(middle), 'its words');
+    const isOpen = async () => (t.name === 'chrome' ? (await t.ext.api('runtime.getContexts', { contextTypes: ['SIDE_PANEL'] })).length : t.ext.api('sidebarAction.isOpen', {}));
+    assert.ok(!(await isOpen()));
+    await page.mouse.click(...point);
+    await until(isOpen, 'the panel to open');
+    if (t.name === 'firefox') await t.ext.control.evaluate(() => globalThis.client.api.extension.getViews({ type: 'sidebar' })[0]?.close());
+    else await page.evaluate(() => globalThis.chrome.extension.getViews().find((view) => view.location.pathname === '/panel.html')?.close());
   });
 });

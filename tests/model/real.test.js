@@ -66,7 +66,7 @@ inBrowsers((t) => {
   }
 
   test('llama.cpp streams a reply about a real page', { skip: chromeOnly || pages.skip }, async (context) => {
-    const config = await connect('llamacpp', await llama(context));
+    const config = await connect('llamacpp', await llama(context), { constrained: false });
     assert.deepEqual([config.context_tokens, config.vision, config.native_tools], [8192, false, true]);
     const tab = await t.open(t.site.page(fs.readFileSync(path.join(pages.dir, 'mozilla-1.html'), 'utf8')), { mode: 'ask' });
     await t.ext.takeEvents();
@@ -74,11 +74,11 @@ inBrowsers((t) => {
     const deltas = (await t.ext.takeEvents()).filter((event) => event.type === 'delta');
     context.diagnostic(JSON.stringify([last(chat, 'assistant')?.text, last(chat, 'end').usage]));
     assert.ok(deltas.length > 1, JSON.stringify(chat.entries));
-    assert.equal(deltas.map((delta) => delta.text).join('').trim(), last(chat, 'assistant').text);
+    assert.equal(deltas.map((delta) => delta.text).join('').trim(), last(chat, 'assistant').text.replace(/ \[E:ev_.*?"\]/g, ''));
   });
 
   test('llama.cpp makes a dictated click, which takes effect', { skip: chromeOnly }, async (context) => {
-    await connect('llamacpp', await llama(context));
+    await connect('llamacpp', await llama(context), { constrained: false });
     const tab = await t.open(t.site.page('<button onclick="this.textContent = \'Pressed\'">Press</button>'));
     const ref = refOf(await tab.call('get_accessibility_tree'), 'Press');
     const task = `Make this tool call: {"name": "click_ax", "arguments": {"ref_id": "${ref}"}}`;
@@ -87,10 +87,27 @@ inBrowsers((t) => {
     assert.equal(await tab.page.$eval('button', (button) => button.textContent), 'Pressed');
   });
 
+  for (const [provider, start] of [['llamacpp', llama], ['ollama', ollama]]) {
+    test(`${provider} holds a small model to a valid call or an answer`, { skip: chromeOnly }, async (context) => {
+      await connect(provider, await start(context), { max_output: 64 });
+      const tab = await t.open(t.site.page('<button>Press</button>'));
+      const run = await begin(t.ext, tab, 'Press the button');
+      await run.ended(SLOW_MS);
+      const [{ id }] = await t.ext.send('traces.list', { conversation: run.conversation });
+      const { events } = await t.ext.send('traces.get', { id });
+      const { text, data } = events.find((event) => event.kind === 'response');
+      context.diagnostic(JSON.stringify({ text, ...data }));
+      assert.deepEqual(events.filter((event) => event.kind === 'error'), []);
+      const isCall = data.calls.length === 1 && !data.calls[0].fault;
+      const isCutCall = data.finish === 'broken_call' && data.tokens.output >= 48;
+      assert.ok(isCall || isCutCall || (text && !text.startsWith('{')), text);
+    });
+  }
+
   test('Ollama, which refuses extensions by default, is connected and answers', async (context) => {
     const url = await ollama(context);
     assert.equal((await fetch(`${url}/api/chat`, { method: 'POST', headers: { origin: t.ext.origin } })).status, 403);
-    const config = await connect('ollama', url);
+    const config = await connect('ollama', url, { constrained: false });
     assert.deepEqual([config.model, config.context_tokens, config.vision], ['smol:latest', 8192, false]);
     const tab = await t.open(t.site.page('<p>Paris is in France.</p>'), { mode: 'ask' });
     context.diagnostic(await firstWords(await begin(t.ext, tab, 'Where is Paris?')));
@@ -98,7 +115,7 @@ inBrowsers((t) => {
   });
 
   test('Ollama refuses an overflow rather than cut it in silence, and the request is shortened', { skip: chromeOnly }, async (context) => {
-    await connect('ollama', await ollama(context), { context_tokens: 4096 });
+    await connect('ollama', await ollama(context), { context_tokens: 4096, constrained: false });
     // This model spends far more tokens on such text than the extension guesses.
     const tab = await t.open(t.site.page(`<p>${'ᚠᚢᚦᚨᚱᚲ'.repeat(230)}</p><p>Paris is in France.</p>`), { mode: 'ask' });
     const run = await begin(t.ext, tab, 'Where is Paris?');

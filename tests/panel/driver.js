@@ -9,6 +9,23 @@ export class Panel {
     return panel;
   }
 
+  /** As `open`, in Chrome, but its search for local model servers is never sent: their ports are not the test's own. */
+  static async openWithoutDiscovery(ext, tab) {
+    const page = await ext.browser.newPage();
+    await page.evaluateOnNewDocument(() => {
+      const connect = globalThis.chrome.runtime.connect;
+      globalThis.chrome.runtime.connect = (options) => {
+        const port = connect(options);
+        const postMessage = (text) => JSON.parse(text).name !== 'models.discover' && port.postMessage(text);
+        return { postMessage, onMessage: port.onMessage, onDisconnect: port.onDisconnect };
+      };
+    });
+    await page.goto(`${ext.origin}/panel.html?tab=${tab.id}`);
+    const panel = new Panel(page);
+    await panel.waitFor('header');
+    return panel;
+  }
+
   /** The browser's real side panel. It opens only from a gesture, so this clicks a page that asks for it. */
   static async openBeside(ext) {
     await ext.control.bringToFront();

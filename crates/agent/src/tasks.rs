@@ -95,13 +95,19 @@ pub async fn complete(env: &Rc<Env>, session: Option<&Session>, system: &str, pr
         Some(chat) => chat.connection().await?,
         None => models::active(env).await?,
     };
-    let model = connection.borrow().clone();
     if let Some(chat) = chat.as_ref().filter(|chat| chat.is_busy()) {
-        chat.check_spending().await?;
+        chat.admit_request().await?;
     }
     let _awake = env.ports.host.keep_awake();
     let request = llm::Chat { system, messages: &[Message::user(prompt)], ..llm::Chat::default() };
-    let reply = retry::ask(env, &model, &request, &mut Listener::quiet(chat.as_deref())).await?;
+    let (model, reply) = loop {
+        let model = connection.borrow().clone();
+        match retry::ask(env, &model, &request, &mut Listener::quiet(chat.as_deref())).await {
+            Ok(reply) => break (model, reply),
+            Err(failure) if connection.borrow_mut().adapt(failure.kind, &request) => {}
+            Err(failure) => return Err(failure.into()),
+        }
+    };
     chat.iter().for_each(|chat| chat.count(&model, &request, &reply));
     if reply.turn.text.is_empty() {
         bail!(Provider, "{} gave an empty reply. Try again, or pick another model.", model.name());

@@ -14,6 +14,7 @@ mod ports;
 mod redirects;
 mod shortcuts;
 mod signals;
+mod welcome;
 
 use std::rc::Rc;
 
@@ -38,6 +39,7 @@ pub fn start() {
     inspector::install(&env, &raw);
     driver::install(&env, &raw);
     bridge::install(&env, &raw);
+    welcome::install(&env, raw.http.clone());
     let launch_file = bridge::launch_file(raw.http.clone());
 
     let router = Rc::new(app::install(&env, raw));

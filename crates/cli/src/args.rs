@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, builder::TypedValueParser};
-use protocol::{Browser, Mode, Tier};
+use protocol::{Browser, Mode, Tier, models::Effort};
 use serde::de::DeserializeOwned;
 
 use crate::{approve::Rule, setup::Client, verbs};
@@ -239,6 +239,15 @@ pub struct RunArgs {
     /// The model's name at its provider
     #[arg(long, value_name = "NAME")]
     pub model: Option<String>,
+    /// How much that model reasons [default: the provider's choice]
+    #[arg(long, value_parser = named::<Effort>(EFFORTS))]
+    pub effort: Option<Effort>,
+    /// The most tokens that it may write in one reply
+    #[arg(long, value_name = "TOKENS")]
+    pub max_output: Option<u32>,
+    /// An extra header for its server; may be repeated
+    #[arg(long, value_name = "NAME: VALUE")]
+    pub header: Vec<String>,
     #[command(flatten)]
     pub browser: BrowserArgs,
 }
@@ -317,6 +326,7 @@ pub struct PairArgs {
 }
 
 const MODES: &[&str] = &["ask", "act", "dev"];
+const EFFORTS: &[&str] = &["off", "low", "medium", "high"];
 const TIERS: &[&str] = &["compact", "mid", "full"];
 
 /// Parses one of the protocol's enums by the names that it has on the wire.

@@ -51,6 +51,7 @@ fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
         // Reading
         ax::calls::GetSnapshot => crate::view::snapshot,
         page::view::MarkShown => crate::view::mark_shown,
+        page::view::PresentRefs => crate::refs::present,
         page::view::BeginAction => crate::view::begin,
         page::view::GetPulse => crate::view::pulse,
         ax::calls::GetChanges => crate::view::changes,

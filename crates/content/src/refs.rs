@@ -221,6 +221,10 @@ pub fn element(target: Ref) -> Result<Element> {
     Ok(lookup(target)?.0)
 }
 
+pub fn present(call: protocol::page::view::PresentRefs) -> Result<Vec<Ref>> {
+    Ok(call.refs.into_iter().filter(|target| element(*target).is_ok()).collect())
+}
+
 /// The element to act on. That of a ref must still have the role and the name that were last shown.
 pub fn resolve(target: &Target) -> Result<Element> {
     match *target {

@@ -1,5 +1,6 @@
 //! Captures, quote checks, citations and the reports built from them. Storage is left to the hosts.
 
+pub mod attribution;
 pub mod citations;
 mod fold;
 mod numbers;

@@ -18,6 +18,6 @@ pub use charset::{Decoded, decode, decode_as, is_encoding};
 pub use lists::{Assets, Heading, Image, Link};
 pub use metadata::Metadata;
 pub use render::Format;
-pub use results::{Hit, search_results};
+pub use results::{Hit, is_challenge, search_results};
 pub use table::Table;
 pub use tree::{Builder, Page};

@@ -35,6 +35,15 @@ pub fn search_results(text: &str, url: &str) -> Vec<Hit> {
     hits
 }
 
+/// Whether an answer without results is the engine's test for robots, which may come with any status.
+pub fn is_challenge(text: &str, query: &str) -> bool {
+    const SIGNS: [&str; 6] =
+        ["captcha", "challenge-form", "anomaly-modal", "unusual traffic", "not a robot", "not a bot"];
+    // A page of no results repeats the query.
+    let (text, query) = (text.to_ascii_lowercase(), query.to_ascii_lowercase());
+    text.trim_start().starts_with('<') && SIGNS.iter().any(|sign| text.contains(sign) && !query.contains(sign))
+}
+
 fn is_web(url: Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }

@@ -33,6 +33,8 @@ pub(crate) struct Worker {
     pub ledgers: RefCell<HashMap<SessionId, Rc<Book>>>,
     /// Those that this worker has loaded.
     pub api_keys: RefCell<BTreeSet<String>>,
+    /// The earliest time for the next query to a public search engine.
+    pub next_search: Cell<u64>,
     /// How many entries this worker has added to the activity log.
     pub logged_entries: Cell<u32>,
     /// The size of the evidence store, once counted. Whoever changes the store holds the lock.

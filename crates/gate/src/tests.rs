@@ -1,5 +1,7 @@
 //! The gate on in-memory ports. No request leaves the process.
 
+mod search;
+
 use std::{cell::RefCell, rc::Rc};
 
 use futures::StreamExt;

@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use crate::{
-    Failure, Finish, Kind, Model, Reply, Turn, failure,
+    Chat, Failure, Finish, Kind, Model, Reply, Turn,
+    constraint::{self, LiveAnswer},
+    failure,
     frames::{Frame, Frames},
     providers::Wire,
     think,
@@ -28,11 +30,26 @@ pub struct Decoder<'a> {
     /// What the server said, if it said nothing that belongs to a reply.
     stray: Option<Value>,
     failure: Option<Failure>,
+    /// Present if the reply is constrained, and so is JSON.
+    answer: Option<LiveAnswer>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, frames: Frames::default(), draft: Draft::default(), bytes: 0, stray: None, failure: None }
+        Self {
+            model,
+            frames: Frames::default(),
+            draft: Draft::default(),
+            bytes: 0,
+            stray: None,
+            failure: None,
+            answer: None,
+        }
+    }
+
+    /// For the reply to `chat`, whose tools may decide the form of that reply.
+    pub fn for_chat(model: &'a Model, chat: &Chat) -> Self {
+        Self { answer: model.constrains(chat).then(LiveAnswer::default), ..Self::new(model) }
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Delta> {
@@ -45,7 +62,14 @@ impl<'a> Decoder<'a> {
             self.failure =
                 Some(Failure::new(Kind::Fatal, "The model's reply passed 64 MB and was dropped. Try another model."));
         }
-        std::mem::take(&mut self.draft.deltas)
+        let mut deltas = std::mem::take(&mut self.draft.deltas);
+        if let Some(answer) = &mut self.answer {
+            for delta in deltas.iter_mut().filter(|delta| !delta.thinking) {
+                delta.text = answer.push(&delta.text);
+            }
+            deltas.retain(|delta| !delta.text.is_empty());
+        }
+        deltas
     }
 
     /// Whether further bytes would be ignored.
@@ -85,6 +109,9 @@ impl<'a> Decoder<'a> {
         if !draft.recognised && self.bytes > 0 && !self.frames.were_events() {
             return Err(Failure::not_a_model(self.model, self.stray.as_ref()));
         }
+        if let Some((kind, reason)) = &draft.gave_up {
+            return Err(Failure::gave_up(self.model, *kind, reason));
+        }
         let finish = draft.finish.ok_or_else(|| Failure::broken_off(self.model))?;
         let mut calls: Vec<_> = draft.calls.iter().map(wire::DraftCall::call).collect();
         // Even arguments that parse may be only the start of what was meant.
@@ -93,12 +120,13 @@ impl<'a> Decoder<'a> {
         }
         let (inline, text) =
             if draft.thinking.is_empty() { think::split(&draft.text) } else { ("", draft.text.as_str()) };
+        let answer = self.answer.and_then(|_| constraint::answer_in(text));
         let turn = Turn {
-            text: text.trim().into(),
+            text: answer.as_deref().unwrap_or(text).trim().into(),
             calls,
             author: self.model.identity(),
             replay: wire::replay(self.model, &draft),
-            bound: self.model.wire() == Wire::Anthropic || self.model.name().starts_with("anthropic/"),
+            bound: self.model.wire() == Wire::Anthropic || self.model.is_routed_to_anthropic(),
         };
         Ok(Reply { turn, thinking: format!("{}{inline}", draft.thinking).trim().into(), finish, tokens: draft.tokens })
     }

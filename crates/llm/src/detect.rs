@@ -4,7 +4,7 @@ use protocol::models::Price;
 use serde_json::{Value, json};
 
 use crate::{
-    Model, Request,
+    Model, Request, known,
     providers::{self, Wire},
 };
 
@@ -25,13 +25,15 @@ pub fn list_request(model: &Model) -> Request {
 
 /// The models in the answer to [`list_request`] that can chat. `None` if it is no list of models.
 pub fn names(answer: &Value) -> Option<Vec<String>> {
-    const NOT_CHAT: [&str; 6] = ["embed", "whisper", "tts", "dall-e", "moderation", "rerank"];
+    const NOT_CHAT: &str =
+        "audio dall-e embed -image imagen imagine moderation realtime rerank sora transcribe tts veo- whisper";
     let chats = |entry: &&Value| {
         let methods = &entry["supportedGenerationMethods"];
-        methods.is_null() || has(methods, "generateContent") == Some(true)
+        let writes = has(&entry["architecture"]["output_modalities"], "text") != Some(false);
+        writes && (methods.is_null() || has(methods, "generateContent") == Some(true))
     };
     let names = entries(answer)?.iter().filter(chats).filter_map(name_of);
-    Some(names.filter(|name| !NOT_CHAT.iter().any(|word| name.contains(word))).map(Into::into).collect())
+    Some(names.filter(|name| !NOT_CHAT.split(' ').any(|word| name.contains(word))).map(Into::into).collect())
 }
 
 /// Requests whose answers, given to [`learn`], tell what the configuration leaves open. Any of them may fail.
@@ -72,25 +74,23 @@ pub fn learn(model: &mut Model, answer: &Value) {
     config.vision = config.vision.or(vision(about));
     config.native_tools = config.native_tools.or(tools(about));
     config.price = config.price.or(price(&about["pricing"]));
+    config.parameters = config.parameters.or(parameters(about));
+    // These two constrain decoding, whatever name the user knows them by.
+    if model.provider.id == providers::CUSTOM
+        && model.is_small()
+        && matches!(about["owned_by"].as_str(), Some("llamacpp" | "vllm"))
+    {
+        model.config.constrained.get_or_insert(true);
+    }
 }
 
 /// Fills in what is still open from a table of hosted models, since most providers state no price, and some no size.
 pub fn assume(model: &mut Model) {
-    let provider = if model.provider.id == "azure" { "openai" } else { model.provider.id };
-    let key = format!("{provider}/{}\t", model.name());
-    let Some(row) = include_str!("known_models.tsv").lines().find_map(|line| line.strip_prefix(&key)) else { return };
-    let [context, vision, input, cached_input, output] = row.split('\t').collect::<Vec<_>>()[..] else { return };
-    let price = || {
-        Some(Price {
-            input: input.parse().ok()?,
-            cached_input: cached_input.parse().ok()?,
-            output: output.parse().ok()?,
-        })
-    };
+    let Some(known) = known::find(model) else { return };
     let config = &mut model.config;
-    config.context_tokens = config.context_tokens.or(context.parse().ok());
-    config.vision = config.vision.or(vision.parse().ok());
-    config.price = config.price.or_else(price);
+    config.context_tokens.get_or_insert(known.context);
+    config.vision.get_or_insert(known.vision);
+    config.price.get_or_insert(known.price);
 }
 
 fn entries(answer: &Value) -> Option<&Vec<Value>> {
@@ -141,7 +141,18 @@ fn vision(about: &Value) -> Option<bool> {
         .or(has(&about["architecture"]["input_modalities"], "image"))
 }
 
+fn parameters(about: &Value) -> Option<u64> {
+    first(about, &["/model_info/general.parameter_count", "/meta/n_params"], Value::as_u64)
+        .or_else(|| known::parameters(about["params_string"].as_str()?))
+}
+
 fn tools(about: &Value) -> Option<bool> {
+    // A template that shows the tools but not the calls made so far leaves the model to repeat itself.
+    let template = about["template"].as_str().unwrap_or_default();
+    let hides_calls = template.contains(".Tools") && !template.contains(".ToolCalls");
+    if hides_calls || about["chat_template_caps"]["supports_tool_calls"] == false {
+        return Some(false);
+    }
     let pointers =
         ["/chat_template_caps/supports_tools", "/capabilities/trained_for_tool_use", "/capabilities/function_calling"];
     first(about, &pointers, Value::as_bool)

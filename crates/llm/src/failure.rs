@@ -3,7 +3,12 @@
 use protocol::{Code, Error, text::clip};
 use serde_json::Value;
 
-use crate::{Model, providers::Wire, retry_after, wire};
+use crate::{
+    Model,
+    providers::Wire,
+    retry_after, wire,
+    wording::{self, Said},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
@@ -27,46 +32,28 @@ pub enum Kind {
     NoVision,
     /// Leaving out the signed reasoning of earlier turns.
     StaleReasoning,
+    /// Sending back the reasoning of each earlier turn.
+    NeedsReasoning,
+    /// Sending it as Responses, not as Chat Completions.
+    NeedsResponses,
+    /// Not asking for a summary of the reasoning.
+    NoSummaries,
+    /// Not constraining the reply.
+    NoConstraint,
+    /// Leaving out the oldest images. Most servers state how many they take.
+    TooManyImages { max: Option<usize> },
+    /// Asking for no more output than this.
+    OutputLimit { max: u32 },
+    /// A better reply: the server checked the model's call itself, and refused it.
+    BrokenCall,
+    /// A key, where none was given.
+    NoKey,
     /// Only something that the user does.
     Fatal,
 }
 
-// Providers have no codes for these, so their wording is all there is to go by.
-const OVERFLOW: [&str; 11] = [
-    "exceed_context_size_error",
-    "context_length_exceeded",
-    "prompt is too long",
-    "exceeds the context window",
-    "exceeds the context length",
-    "maximum context length",
-    "maximum prompt length",
-    "greater than the context length",
-    "exceeds the maximum number of tokens",
-    "reduce the length of the messages",
-    "request_too_large",
-];
-const NO_TOOLS: [&str; 5] = [
-    "does not support tools",
-    "support tool use",
-    "requires --jinja",
-    "enable-auto-tool-choice",
-    "tool calling is not supported",
-];
-const NO_VISION: [&str; 6] = [
-    "image input is not supported",
-    "support image",
-    "not a multimodal model",
-    "image_url is only supported",
-    "unknown variant `image_url`",
-    "content must be a string",
-];
-const STALE_REASONING: [&str; 4] = [
-    "invalid `signature`",
-    "bound to a different conversation",
-    "invalid_encrypted_content",
-    "corrupted thought signature",
-];
-const SPENT: [&str; 3] = ["insufficient_quota", "perday", "credit balance is too low"];
+/// A balance that pays for fewer tokens of output than this is as good as spent.
+const MIN_AFFORDABLE: u32 = 1000;
 
 impl Failure {
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
@@ -115,6 +102,11 @@ impl Failure {
         Self::new(Kind::Transient { after_ms: None }, message)
     }
 
+    /// A reply that ended with `reason`, which says that the provider failed.
+    pub(crate) fn gave_up(model: &Model, kind: Kind, reason: &str) -> Self {
+        Self::new(kind, format!("{} could not finish its reply ({reason}). Try again.", model.origin()))
+    }
+
     pub(crate) fn not_a_model(model: &Model, said: Option<&Value>) -> Self {
         let said = said.map(|said| quote(model, &said["error"])).unwrap_or_default();
         let message =
@@ -134,30 +126,97 @@ fn is_transient(status: u16) -> bool {
 }
 
 fn classify(model: &Model, status: u16, error: &Value, retry: Option<Kind>) -> Failure {
-    let whole = error.to_string().to_lowercase();
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| whole.contains(phrase));
+    let said = Said::new(error);
+    let (kind, cause, next) =
+        remediable(model, status, error, &said).unwrap_or_else(|| other(model, status, error, &said, retry));
+    Failure::new(kind, format!("{cause}{}. {next}", quote(model, error)))
+}
+
+/// A refusal that another form of the request can get past, with its cause and the user's next step if none does.
+fn remediable(model: &Model, status: u16, error: &Value, said: &Said) -> Option<(Kind, String, String)> {
+    let (server, name) = (model.origin(), model.name());
+    let affordable = said.number_after(&["can only afford"]).filter(|tokens| *tokens >= MIN_AFFORDABLE);
+    let longest = said.number_before(wording::LONGEST_OUTPUT).filter(|_| said.any(&["max_tokens"]));
+    // This one quotes what the model wrote, which could be any words.
+    let (kind, cause, next) = if error["code"] == "tool_use_failed" {
+        (
+            Kind::BrokenCall,
+            format!("{name} made a call that {server} could not accept"),
+            "Try again, or pick another model.",
+        )
+    } else if said.any(wording::TOO_MANY_IMAGES) {
+        let max = said.number_after(wording::MOST_IMAGES).map(|max| max as usize);
+        (
+            Kind::TooManyImages { max },
+            format!("{name} was sent too many images"),
+            "Attach fewer, or start a new conversation.",
+        )
+    } else if let Some(tokens) = affordable {
+        // The balance falls with each request.
+        let max = (tokens / 4 * 3).min(16_000);
+        (
+            Kind::OutputLimit { max },
+            format!("The credit at {server} is nearly used up"),
+            "Add credit, or pick a cheaper model.",
+        )
+    } else if let Some(max) = longest {
+        (Kind::OutputLimit { max }, format!("{name} cannot write that much"), "Lower its output limit in Settings.")
+    } else if said.any(wording::OVERFLOW) || status == 413 {
+        let stated = error["n_ctx"].as_u64().and_then(|n| u32::try_from(n).ok());
+        let context = stated.or_else(|| said.number_after(wording::LOADED_CONTEXT));
+        let next = "Give the model a larger context, or start a new conversation.";
+        (Kind::Overflow { context }, format!("The conversation does not fit the context of {name}"), next)
+    } else if said.any(wording::NEEDS_RESPONSES) && model.wire() == Wire::ChatCompletions {
+        (Kind::NeedsResponses, format!("{name} needs the Responses API"), "End its address in /responses in Settings.")
+    } else if said.any(wording::NO_TOOLS) {
+        (Kind::NoTools, format!("{name} has no tool calling"), "Turn off native tools for it in Settings.")
+    } else if said.any(wording::NO_VISION) {
+        (Kind::NoVision, format!("{name} cannot see images"), "Turn off vision for it in Settings.")
+    } else if said.any(wording::NO_CONSTRAINT) && model.is_constrained() {
+        (Kind::NoConstraint, format!("{server} cannot constrain replies"), "Turn that off for the model in Settings.")
+    } else if said.any(&["reasoning.summary", "reasoning summaries"]) {
+        (Kind::NoSummaries, format!("{server} does not show this model's reasoning"), "Pick another model.")
+    } else if said.any(&["reasoning_content"]) && said.any(&["passed back", "missing"]) {
+        (
+            Kind::NeedsReasoning,
+            format!("{server} wants reasoning that this conversation lacks"),
+            "Start a new conversation.",
+        )
+    } else if said.any(wording::STALE_REASONING) {
+        (Kind::StaleReasoning, format!("{server} refused its earlier reasoning"), "Start a new conversation.")
+    } else {
+        return None;
+    };
+    Some((kind, cause, next.into()))
+}
+
+fn other(model: &Model, status: u16, error: &Value, said: &Said, retry: Option<Kind>) -> (Kind, String, String) {
+    let says = |phrases: &[&str]| said.any(phrases);
     let (server, name) = (model.origin(), model.name());
     let fatal = |cause: String, next: &str| (Kind::Fatal, cause, next.to_owned());
-    let (kind, cause, next) = if says(&OVERFLOW) || status == 413 {
-        let context = error["n_ctx"].as_u64().and_then(|n| u32::try_from(n).ok());
-        let next = "Give the model a larger context, or start a new conversation.";
-        (Kind::Overflow { context }, format!("The conversation does not fit the context of {name}"), next.into())
-    } else if says(&NO_TOOLS) {
-        (Kind::NoTools, format!("{name} has no tool calling"), "Turn off native tools for it in Settings.".into())
-    } else if says(&NO_VISION) {
-        (Kind::NoVision, format!("{name} cannot see images"), "Turn off vision for it in Settings.".into())
-    } else if says(&STALE_REASONING) {
-        (Kind::StaleReasoning, format!("{server} refused its earlier reasoning"), "Start a new conversation.".into())
-    } else if status == 402 || says(&SPENT) {
+    if status == 402 || says(wording::SPENT) {
         fatal(
             format!("The credit or quota at {server} is used up"),
             "Add credit, wait for the quota, or pick another model.",
         )
-    } else if status == 401 && !model.has_key() {
+    } else if says(&["anthropic-workspace-id"]) {
         fatal(
-            format!("{server} needs an API key"),
-            "Add one in Settings, or set TABWRIGHT_API_KEY for the command line.",
+            "This key must name a workspace".into(),
+            "Add the header \"anthropic-workspace-id: wrkspc_…\" under Advanced in the model's settings or with --header, or make a key for one workspace.",
         )
+    } else if says(&["cors requests are not allowed"]) {
+        fatal(
+            format!("Your organisation at {server} does not allow requests from a browser, so no new key will help"),
+            "Ask its administrator, or use another account or provider.",
+        )
+    } else if status == 400 && model.config.effort.is_some() && says(&["effort", "think"]) {
+        fatal(
+            format!("{name} does not take that reasoning effort"),
+            "Choose another in Settings, or leave it to the provider.",
+        )
+    } else if status == 401 && !model.has_key() {
+        let next = "Add one in Settings, or set TABWRIGHT_API_KEY for the command line.";
+        (Kind::NoKey, format!("{server} needs an API key"), next.into())
     } else if status == 401 || says(&["api_key_invalid", "incorrect api key"]) {
         fatal(format!("{server} did not accept the API key"), "Check the key in Settings, or make a new one.")
     } else if status == 403 && (error == "" || (model.is_local() && (!model.has_key() || says(&["origin", "cors"])))) {
@@ -165,7 +224,7 @@ fn classify(model: &Model, status: u16, error: &Value, retry: Option<Kind>) -> F
         fatal(format!("{server} refuses requests from this extension (HTTP 403)"), next)
     } else if status == 403 {
         fatal(format!("{server} does not allow this request"), "Check what the key may use, or reword the message.")
-    } else if status == 404 && whole.contains("model") {
+    } else if status == 404 && says(&["model"]) {
         let pull = format!("Run `ollama pull {name}`, or pick another model in Settings.");
         fatal(
             format!("{server} has no model \"{name}\""),
@@ -181,13 +240,16 @@ fn classify(model: &Model, status: u16, error: &Value, retry: Option<Kind>) -> F
             format!("{server} refused the request (HTTP {status})"),
             "Check the model's settings, or pick another model.",
         )
-    };
-    Failure::new(kind, format!("{cause}{}. {next}", quote(model, error)))
+    }
 }
 
 /// The server's own words, ready to follow a clause. A page of HTML says nothing worth showing.
 fn quote(model: &Model, error: &Value) -> String {
-    let said = [&error["message"], &error["detail"], error].into_iter().find_map(Value::as_str).unwrap_or_default();
+    // A router's own message says only that its upstream failed.
+    let raw = &error["metadata"]["raw"];
+    let upstream: Value = raw.as_str().and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default();
+    let places = [&upstream["error"]["message"], &upstream["message"], raw, &error["message"], &error["detail"], error];
+    let said = places.into_iter().find_map(Value::as_str).unwrap_or_default();
     if said.is_empty() || said.starts_with('<') {
         return String::new();
     }

@@ -3,10 +3,14 @@
 //! [`Model::request`] turns a [`Chat`] into an HTTP request. A [`Decoder`] turns the bytes of the response into a
 //! [`Reply`], and [`Failure::from_response`] explains a refusal. The caller moves the bytes.
 
+mod adapt;
+mod constraint;
 mod decoder;
 pub mod detect;
 mod failure;
 mod frames;
+mod headers;
+mod known;
 mod message;
 mod model;
 pub mod providers;
@@ -16,7 +20,9 @@ mod text_protocol;
 mod think;
 mod transcript;
 mod wire;
+mod wording;
 
+pub use adapt::ImageLimit;
 pub use decoder::{Decoder, Delta};
 pub use failure::{Failure, Kind};
 pub use message::{Call, Chat, Finish, Message, Reply, Tokens, Turn};

@@ -9,8 +9,10 @@ pub struct Chat<'a> {
     pub system: &'a str,
     pub messages: &'a [Message],
     pub tools: &'a [ToolSchema],
-    /// Left to the provider when absent.
+    /// A limit for this request alone. When absent, the model's own applies.
     pub max_output: Option<u32>,
+    /// The refs that a call may name, where decoding is constrained.
+    pub refs: &'a [String],
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,8 @@ use url::{Host, Url};
 
 use crate::{
     Chat, Tokens,
+    adapt::Learned,
+    headers, known,
     providers::{self, Provider, Quirk, Wire},
     transcript::Transcript,
     wire,
@@ -13,6 +15,10 @@ use crate::{
 
 /// The smallest context in which the prompt, a page and a reply fit together.
 const MIN_CONTEXT: u32 = 4096;
+/// No call fits in fewer tokens.
+const MIN_OUTPUT: u32 = 64;
+/// Up to this many parameters, a model gets few tools and no ids that it cannot use.
+const SMALL: u64 = 9_500_000_000;
 
 /// A POST if it has a body, else a GET.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +35,9 @@ pub struct Model {
     /// With `provider` and `base_url` in their full form.
     pub config: ModelConfig,
     pub(crate) base: Url,
+    /// What the server calls the model, where that is not its name.
+    pub(crate) deployment: Option<String>,
+    pub(crate) learned: Learned,
     key: Option<String>,
 }
 
@@ -43,7 +52,7 @@ impl Model {
                 known.join(", ")
             )
         })?;
-        let base = base_url(provider, config.base_url.trim())?;
+        let Address { base, responses } = address(provider, config.base_url.trim())?;
         let key = key.map(str::trim).filter(|key| !key.is_empty());
         if key.is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
             bail!(InvalidArgument, "The API key holds a space or a character that no key has. Copy it again.");
@@ -55,13 +64,22 @@ impl Model {
         {
             bail!(InvalidArgument, "A price cannot be negative. Give US dollars for a million tokens.");
         }
+        if let Some(tokens) = config.max_output.filter(|tokens| *tokens < MIN_OUTPUT) {
+            bail!(InvalidArgument, "An output limit of {tokens} tokens is too small. Allow at least {MIN_OUTPUT}.");
+        }
+        let mut shown = base.clone();
+        if responses {
+            shown.set_path(&format!("{}/responses", base.path().trim_end_matches('/')));
+        }
         let config = ModelConfig {
             provider: provider.id.into(),
-            base_url: base.as_str().trim_end_matches('/').into(),
+            base_url: shown.as_str().trim_end_matches('/').into(),
+            headers: headers::checked(&config.headers)?,
             model: config.model.trim().into(),
             ..config.clone()
         };
-        Ok(Self { provider, config, base, key: key.map(Into::into) })
+        let learned = Learned { responses_only: responses, ..Learned::default() };
+        Ok(Self { provider, config, base, deployment: None, learned, key: key.map(Into::into) })
     }
 
     /// The same model and key at another API of the same server.
@@ -100,8 +118,14 @@ impl Model {
         self.config.context_tokens.unwrap_or(if self.is_local() { 16_384 } else { 128_000 })
     }
 
+    /// Whether its server or its name says that it has few parameters.
+    pub fn is_small(&self) -> bool {
+        self.config.parameters.or_else(|| known::parameters(self.name())).is_some_and(|count| count <= SMALL)
+    }
+
     pub fn tier(&self) -> Tier {
         self.config.tier.unwrap_or(match self.context() {
+            _ if self.is_small() => Tier::Compact,
             ..16_000 => Tier::Compact,
             context if context < 32_000 || self.is_local() => Tier::Mid,
             _ => Tier::Standard,
@@ -117,6 +141,30 @@ impl Model {
         self.config.native_tools.unwrap_or(true)
     }
 
+    /// Whether a reply can only be one valid call or an answer.
+    pub fn is_constrained(&self) -> bool {
+        let can = matches!(self.wire(), Wire::ChatCompletions | Wire::Ollama);
+        can && self.config.constrained.unwrap_or(self.provider.local && self.is_small())
+    }
+
+    pub(crate) fn constrains(&self, chat: &Chat) -> bool {
+        self.is_constrained() && !chat.tools.is_empty()
+    }
+
+    pub(crate) fn max_output(&self, chat: &Chat) -> Option<u32> {
+        [chat.max_output, self.config.max_output, self.learned.max_output].into_iter().flatten().min()
+    }
+
+    /// How long it may say nothing. A local model can take minutes over a prompt, and Gemini reasons for longer.
+    pub fn silent_minutes(&self) -> u64 {
+        if self.wire() == Wire::Gemini { 25 } else { 10 }
+    }
+
+    /// Whether it is one of Anthropic's, by OpenRouter's name or alias.
+    pub(crate) fn is_routed_to_anthropic(&self) -> bool {
+        self.name().trim_start_matches('~').starts_with("anthropic/")
+    }
+
     /// US dollars, if the provider stated the cost or the price is known.
     pub fn cost(&self, tokens: &Tokens) -> Option<f64> {
         const CACHE_WRITE_FACTOR: f64 = 1.25;
@@ -124,7 +172,12 @@ impl Model {
             let Some(price) = self.config.price else { return self.provider.local.then_some(0.0) };
             let plain = tokens.input.saturating_sub(tokens.cached).saturating_sub(tokens.cache_written);
             let input = (plain as f64 + tokens.cache_written as f64 * CACHE_WRITE_FACTOR) * price.input;
-            Some((input + tokens.cached as f64 * price.cached_input + tokens.output as f64 * price.output) / 1e6)
+            let (input, output) =
+                (input + tokens.cached as f64 * price.cached_input, tokens.output as f64 * price.output);
+            Some(match known::find(self).and_then(|known| known.surcharge).filter(|more| tokens.input > more.above) {
+                Some(more) => (input * more.input + output * more.output) / 1e6,
+                None => (input + output) / 1e6,
+            })
         })
     }
 
@@ -136,7 +189,7 @@ impl Model {
     pub(crate) fn wire(&self) -> Wire {
         let reasons = ["gpt-5", "gpt-6"].iter().any(|family| self.name().starts_with(family));
         let azure_v1 = self.has(Quirk::Azure) && self.base.path().ends_with("/v1");
-        if azure_v1 && reasons { Wire::Responses } else { self.provider.wire }
+        if self.learned.responses_only || (azure_v1 && reasons) { Wire::Responses } else { self.provider.wire }
     }
 
     pub(crate) fn has(&self, quirk: Quirk) -> bool {
@@ -182,6 +235,8 @@ impl Model {
             (Some(key), _) if self.has(Quirk::Azure) => add("api-key", key),
             (Some(key), _) => add("authorization", &format!("Bearer {key}")),
         }
+        headers.retain(|(name, _)| self.config.headers.iter().all(|extra| extra.name != *name));
+        headers.extend(self.config.headers.iter().map(|extra| (extra.name.clone(), extra.value.clone())));
         Request { url: url.into(), headers, body }
     }
 
@@ -192,12 +247,20 @@ impl Model {
     /// Servers quote the key in their errors, and errors are stored and exported.
     pub(crate) fn without_key(&self, text: &str) -> String {
         // Local servers take any word for a key, and such a word is no secret.
-        self.key.as_ref().filter(|key| key.len() >= 8).map_or_else(|| text.into(), |key| text.replace(key, "[key]"))
+        let values = self.key.iter().chain(self.config.headers.iter().map(|header| &header.value));
+        let secrets = values.map(|value| value.trim_start_matches("Bearer ")).filter(|value| value.len() >= 8);
+        secrets.fold(text.into(), |text: String, secret| text.replace(secret, "[key]"))
     }
 }
 
+struct Address {
+    base: Url,
+    /// It names Responses, where the provider's usual format is Chat Completions.
+    responses: bool,
+}
+
 /// Accepts what people paste: a bare host, or the address of the chat endpoint itself.
-fn base_url(provider: &Provider, given: &str) -> Result<Url> {
+fn address(provider: &Provider, given: &str) -> Result<Address> {
     let usual = provider.base_urls.first().copied();
     let Some(text) = Some(given).filter(|given| !given.is_empty()).or(usual) else {
         bail!(InvalidArgument, "{} has no usual address. Give the server's base URL.", provider.name);
@@ -214,6 +277,7 @@ fn base_url(provider: &Provider, given: &str) -> Result<Url> {
         _ => &["/chat/completions", "/responses", "/messages"],
     };
     let path = url.path().trim_end_matches('/');
+    let responses = provider.wire == Wire::ChatCompletions && path.ends_with("/responses");
     let mut path = endpoints.iter().find_map(|endpoint| path.strip_suffix(endpoint)).unwrap_or(path).to_owned();
     if path.is_empty() && provider.quirk == Some(Quirk::Azure) {
         path = "/openai/v1".into();
@@ -222,5 +286,5 @@ fn base_url(provider: &Provider, given: &str) -> Result<Url> {
     }
     url.set_path(&path);
     url.set_fragment(None);
-    Ok(url)
+    Ok(Address { base: url, responses })
 }

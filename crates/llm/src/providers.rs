@@ -16,7 +16,7 @@ pub enum Wire {
 pub enum Quirk {
     /// Takes the key in an `api-key` header, and refuses `max_tokens`.
     Azure,
-    /// Wants `reasoning_content` back on each turn that made calls, even if it is empty.
+    /// Wants `reasoning_content` back on each turn, even if it is empty.
     EchoReasoning,
     /// Refuses `stream_options`, and a user message straight after a tool's.
     Strict,

@@ -60,9 +60,14 @@ fn scan(text: &str, tools: &[ToolSchema], pages: &[&str]) -> Found {
         let marker = marker.filter(|_| !before.ends_with('`'));
         let body = marker.filter(|m| *m != "<function=").map_or(from, |m| unfenced(&from[m.len()..]));
         let offered = |call: &Call| tools.iter().any(|tool| tool.name == call.name);
+        // A reply that is nothing but a call was meant as one, even of a tool that does not exist.
+        let is_all = |calls: &[Call], after: &str| {
+            from.len() == text.trim_start().len() && after.trim().is_empty() && calls.iter().all(is_named_like_tool)
+        };
         let taken = match read_calls(body, tools) {
             Some((calls, after))
-                if (marker.is_some() || calls.iter().all(offered)) && !quoted(&body[..body.len() - after.len()]) =>
+                if (marker.is_some() || calls.iter().all(offered) || is_all(&calls, after))
+                    && !quoted(&body[..body.len() - after.len()]) =>
             {
                 let check = |call| if offered(&call) { call } else { call.faulty("There is no tool of that name") };
                 found.calls.extend(calls.into_iter().map(check));
@@ -84,6 +89,13 @@ fn scan(text: &str, tools: &[ToolSchema], pages: &[&str]) -> Found {
     }
     found.prose.push_str(rest);
     found
+}
+
+/// A record with a name alone, or with a name that no tool could have, is data.
+fn is_named_like_tool(call: &Call) -> bool {
+    let has_arguments = call.args.as_object().is_some_and(|args| !args.is_empty());
+    call.name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+        && (has_arguments || call.name.contains('_'))
 }
 
 /// The next marker, or the next bracket that may open JSON.

@@ -4,7 +4,7 @@
 use protocol::calls::{Image, ToolSchema};
 use serde_json::Value;
 
-use crate::{Chat, Message, Model, Turn, text_protocol};
+use crate::{Chat, Message, Model, Turn, constraint, text_protocol};
 
 const NOT_RUN: &str = "This call was not run.";
 const UNSEEN: &str = "\n[An image was left out, because this model cannot see images.]";
@@ -14,6 +14,8 @@ pub struct Transcript<'a> {
     pub items: Vec<Item<'a>>,
     pub tools: &'a [ToolSchema],
     pub max_output: Option<u32>,
+    /// The JSON Schema that the reply must fit.
+    pub constraint: Option<Value>,
 }
 
 pub enum Item<'a> {
@@ -47,8 +49,13 @@ pub struct Answered<'a> {
 
 impl<'a> Transcript<'a> {
     pub fn new(model: &Model, chat: &Chat<'a>) -> Self {
-        let mut transcript =
-            Self { system: chat.system.into(), items: Vec::new(), tools: chat.tools, max_output: chat.max_output };
+        let mut transcript = Self {
+            system: chat.system.into(),
+            items: Vec::new(),
+            tools: chat.tools,
+            max_output: model.max_output(chat),
+            constraint: model.constrains(chat).then(|| constraint::schema(chat.tools, chat.refs)),
+        };
         let identity = model.identity();
         let mut messages = chat.messages.iter().enumerate().peekable();
         while let Some((position, message)) = messages.next() {
@@ -67,7 +74,11 @@ impl<'a> Transcript<'a> {
                 transcript.items.push(Item::Step(step));
             }
         }
-        if model.native_tools() { transcript } else { text_protocol::lower(transcript) }
+        if model.native_tools() && transcript.constraint.is_none() {
+            transcript
+        } else {
+            text_protocol::lower(transcript)
+        }
     }
 
     pub fn push_user(&mut self, content: Content<'a>) {

@@ -123,6 +123,19 @@ pub async fn frame_in_tab(env: &Env, tab: TabId, target: Ref) -> Result<Frame> {
         .map_err(|_| error!(StaleRef, "{target} was in a frame that is gone. Look at the page again for current refs."))
 }
 
+/// Those of `refs` that still have an element in the tab. It asks the user nothing.
+pub async fn present_refs(cx: &Cx, refs: &[Ref]) -> Result<Vec<Ref>> {
+    let (top, mut present) = (cx.top_frame().await?, Vec::new());
+    let call = protocol::page::view::PresentRefs { refs: refs.into() };
+    if cx.may_show(&top).await {
+        present = cx.page_within(SUBFRAME_DEADLINE_MS, &top, &call).await?;
+    }
+    for frame in subframes_read(cx).await? {
+        present.extend(cx.page_within(SUBFRAME_DEADLINE_MS, &frame, &call).await.unwrap_or_default());
+    }
+    Ok(present)
+}
+
 /// The subframes that have been read, are still there, and are in reach.
 pub(super) async fn subframes_read(cx: &Cx) -> Result<Vec<Frame>> {
     let ledger = ledger(cx).await?;

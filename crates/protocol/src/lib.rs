@@ -22,6 +22,7 @@ pub mod prompts;
 pub mod research;
 pub mod safety;
 pub mod schedules;
+pub mod search;
 pub mod settings;
 pub mod skills;
 pub mod text;

@@ -121,7 +121,7 @@ impl Default for Settings {
             language: None,
 
             allow_private_networks: false,
-            search_url: "https://html.duckduckgo.com/html/?q={query}".into(),
+            search_url: crate::search::DUCKDUCKGO.url.into(),
         }
     }
 }

@@ -50,8 +50,9 @@ impl Lab {
         json!({"id": self.send(Caller::Panel, "research.start", json!({"question": "Parking permit cost?"})).unwrap().id})
     }
 
+    /// Long enough for every search, which are a second apart.
     fn after_a_while(&self, id: &Value) -> Task {
-        self.world.run(self.world.env.ports.clock.sleep(10));
+        self.world.run(self.world.env.ports.clock.sleep(20_000));
         self.send(Caller::Panel, "research.get", id.clone()).unwrap()
     }
 

@@ -30,6 +30,7 @@ impl Chat {
 
     /// Drops old messages and then cuts page text, until the next request fits.
     pub(crate) async fn fit(&self, model: &Model, prefix: &Prefix) -> Result<()> {
+        self.limit_images(model);
         let room = self.room(model, prefix);
         let brief_lost = self.head.borrow().seen.brief_lost;
         if brief_lost {

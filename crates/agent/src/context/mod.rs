@@ -2,8 +2,10 @@
 
 mod briefing;
 mod compaction;
+mod images;
 mod prompt;
 mod size;
+pub(crate) mod small;
 pub mod untrusted;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -76,7 +76,7 @@ impl Prefix {
     }
 
     pub fn request<'a>(&'a self, messages: &'a [Message]) -> llm::Chat<'a> {
-        llm::Chat { system: &self.system, messages, tools: &self.tools, max_output: None }
+        llm::Chat { system: &self.system, messages, tools: &self.tools, ..llm::Chat::default() }
     }
 
     pub fn tokens(&self) -> usize {

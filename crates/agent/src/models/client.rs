@@ -8,23 +8,23 @@ use runtime::{
 };
 use serde_json::Value;
 
-/// A local model can take minutes over a long prompt before it says anything.
-const SILENCE_MS: u64 = 600_000;
 const LOOKUP_MS: u64 = 10_000;
 /// OpenRouter's list of models is a few megabytes.
 const MAX_JSON_BYTES: usize = 16 << 20;
 
 pub async fn stream(env: &Env, model: &Model, chat: &Chat<'_>, mut show: impl FnMut(Delta)) -> Result<Reply, Failure> {
+    let minutes = model.silent_minutes();
+    let silence_ms = minutes * 60_000;
     let silent = || {
         let message =
-            format!("{} said nothing for ten minutes. Check the server, or pick a faster model.", model.origin());
+            format!("{} said nothing for {minutes} minutes. Check the server, or pick a faster model.", model.origin());
         Failure::new(Kind::Fatal, message)
     };
-    let mut response = env.within(SILENCE_MS, send(env, model, model.request(chat))).await.ok_or_else(silent)??;
-    let mut decoder = Decoder::new(model);
+    let mut response = env.within(silence_ms, send(env, model, model.request(chat))).await.ok_or_else(silent)??;
+    let mut decoder = Decoder::for_chat(model, chat);
     while !decoder.is_over() {
         // If the connection breaks, the decoder knows whether the reply was whole.
-        let Some(Ok(bytes)) = env.within(SILENCE_MS, response.body.next()).await.ok_or_else(silent)? else { break };
+        let Some(Ok(bytes)) = env.within(silence_ms, response.body.next()).await.ok_or_else(silent)? else { break };
         decoder.push(&bytes).into_iter().for_each(&mut show);
     }
     decoder.finish()

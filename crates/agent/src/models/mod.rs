@@ -3,6 +3,8 @@
 pub(crate) mod client;
 mod commands;
 mod keys;
+mod sign_in;
+mod trial;
 
 use std::{cell::RefCell, rc::Rc};
 
@@ -25,7 +27,7 @@ pub async fn active(env: &Env) -> Result<Connection> {
             "No model is connected. Connect one in Settings, or give --provider or --base-url on the command line."
         )
     })?;
-    let active = &state::worker(&env).active_model;
+    let active = &state::worker(env).active_model;
     if let Some((_, connection)) = active.borrow().as_ref().filter(|(known, _)| known == config) {
         return Ok(connection.clone());
     }
@@ -36,6 +38,11 @@ pub async fn active(env: &Env) -> Result<Connection> {
     // A local server that is down has told nothing, and is asked again next time.
     active.replace(settled.then(|| (config.clone(), connection.clone())));
     Ok(connection)
+}
+
+/// Call this when a key has changed, which the settings do not show.
+fn forget_active(env: &Env) {
+    state::worker(env).active_model.take();
 }
 
 /// A model ready for use. With no name, it is the first that its local server lists.
@@ -59,12 +66,18 @@ pub(crate) async fn connect(env: &Env, config: &ModelConfig, key: Option<&str>) 
 
 /// An absent key means the one saved for this configuration.
 async fn open(env: &Env, config: &ModelConfig, key: Option<&str>) -> Result<Model> {
-    let key = match key {
-        Some(key) => Some(key.to_owned()),
-        None => keys::find(env, &Model::new(config, None)?.config).await?,
-    };
-    key.iter().for_each(|key| gate::protect(env, key.trim()));
-    Model::new(config, key.as_deref())
+    let config = Model::new(config, key)?.config;
+    let SavedKey { key, headers, .. } = keys::complete(env, &config, key).await?;
+    Model::new(&ModelConfig { headers, ..config }, Some(&key))
+}
+
+/// LM Studio loads a model for its first request, and only then can tell the size of its context.
+pub(crate) async fn learn_once_loaded(env: &Env, connection: &Connection) {
+    let mut model = connection.borrow().clone();
+    if model.provider.id == "lmstudio" && model.config.context_tokens.is_none() {
+        learn(env, &mut model).await;
+        connection.borrow_mut().config.context_tokens = model.config.context_tokens;
+    }
 }
 
 /// Fills in what the configuration leaves open. Returns whether the server could be reached.

@@ -5,6 +5,7 @@
 
 mod calls;
 mod control;
+mod idle;
 mod loops;
 pub(crate) mod quick;
 mod recovery;
@@ -71,10 +72,15 @@ impl Chat {
         Ok(cap.zip(self.run(|run| run.usage.cost)).is_some_and(|(cap, cost)| cost > 0.0 && cost >= cap))
     }
 
-    pub(crate) async fn check_spending(&self) -> Result<()> {
+    /// Counts a request that a tool or a job makes of the model as a step, if the run's limits allow one more.
+    pub(crate) async fn admit_request(&self) -> Result<()> {
         if self.is_over_cap().await? {
             bail!(LimitExceeded, "This run has reached the spending cap. Raise the cap in Settings to go further.");
         }
+        if self.is_out_of_steps().await? {
+            bail!(LimitExceeded, "This run has reached its limit of model calls. Raise it in Settings to go further.");
+        }
+        self.run(|run| run.steps += 1);
         Ok(())
     }
 
@@ -141,7 +147,7 @@ impl Chat {
                 text.clone_from(&answer);
             }
         });
-        if let Some(doubt) = self.doubt().filter(|_| outcome == Outcome::Success) {
+        if let Some(doubt) = self.doubt().or_else(|| self.idleness()).filter(|_| outcome == Outcome::Success) {
             outcome = Outcome::Partial;
             self.inform(doubt);
         }

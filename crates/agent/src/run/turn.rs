@@ -10,12 +10,16 @@ use super::{
 };
 use crate::{
     Chat,
-    context::{Prefix, message_tokens, request_tokens, tokens, untrusted},
+    context::{Prefix, message_tokens, request_tokens, small, tokens, untrusted},
     models::{self, Connection},
 };
 
 /// Each remedy makes the request smaller or plainer, so a few are always enough.
 const MAX_REMEDIES: u32 = 6;
+/// Enough for a long form. A model that sends more is running away.
+const MAX_CALLS: usize = 50;
+const BROKEN_CALL: &str =
+    "Your tool call could not be read, so nothing was run. Send it again, whole, outside your reasoning.";
 
 pub(super) enum Said {
     /// They are in the run's queue.
@@ -23,6 +27,16 @@ pub(super) enum Said {
     Answer(Ending),
     /// Nothing usable. The model is told this, and asked again.
     Nothing(&'static str),
+}
+
+/// Drops the calls past the limit. The first of them stays, to tell the model so.
+fn limit_calls(calls: &mut Vec<llm::Call>) {
+    let extra = calls.len().saturating_sub(MAX_CALLS);
+    calls.truncate(MAX_CALLS + 1);
+    if let Some(call) = calls.get_mut(MAX_CALLS) {
+        call.fault =
+            Some(format!("A turn holds at most {MAX_CALLS} calls, so the last {extra} were not run. Send fewer."));
+    }
 }
 
 impl Chat {
@@ -42,7 +56,11 @@ impl Chat {
             self.fit(&model, prefix).await?;
             let lower = if prefix.is_quick() { quick::lower } else { std::convert::identity };
             let messages: Vec<_> = self.history().iter().map(|logged| lower(logged.message.clone())).collect();
-            let (request, started, seq) = (prefix.request(&messages), self.env.now(), self.head.borrow().next_seq);
+            let nonce = self.head.borrow().nonce.clone();
+            let plain = model.is_small().then(|| small::without_ids(&nonce, &messages));
+            let refs = if model.is_constrained() { self.refs_in_sight().await } else { Vec::new() };
+            let request = llm::Chat { refs: &refs, ..prefix.request(plain.as_ref().unwrap_or(&messages)) };
+            let (started, seq) = (self.env.now(), self.head.borrow().next_seq);
             self.trace_request(&model, &request).await;
             self.flush().await?;
             match retry::ask(&self.env, &model, &request, &mut listener).await {
@@ -52,17 +70,22 @@ impl Chat {
                         reply.tokens.map_or(gauge, |real| gauge.measured(request_tokens(&request), real.input))
                     });
                     self.warn_of_unknown_price().await?;
-                    let nonce = self.head.borrow().nonce.clone();
+                    models::learn_once_loaded(&self.env, connection).await;
                     let pages: Vec<_> =
                         messages.iter().flat_map(|message| untrusted::contents(&nonce, message.text())).collect();
                     text_calls::recover(&mut reply, &prefix.tools, &pages);
                     if prefix.is_quick() {
                         quick::recover(&mut reply);
                     }
+                    limit_calls(&mut reply.turn.calls);
                     let data = json!({"calls": reply.turn.calls, "thinking": reply.thinking, "finish": reply.finish, "tokens": reply.tokens});
                     self.trace(TraceKind::Response, started, model.name(), &reply.turn.text, data).await;
                     let entry = listener.settle(&reply);
                     return self.record(seq, entry, reply, &model);
+                }
+                Err(failure) if failure.kind == Kind::BrokenCall => {
+                    self.count(&model, &request, &Reply::default());
+                    return Ok(Said::Nothing(BROKEN_CALL));
                 }
                 Err(failure) if remedies < MAX_REMEDIES && self.remedy(failure.kind, connection, prefix, &request) => {
                     remedies += 1
@@ -82,19 +105,18 @@ impl Chat {
             Kind::Overflow { .. } => {
                 self.gauge.update(|gauge| gauge.overflowed(prefix.tokens(), request_tokens(refused)))
             }
-            Kind::NoTools if model.native_tools() => model.config.native_tools = Some(false),
-            Kind::NoVision if model.vision() => model.config.vision = Some(false),
             Kind::StaleReasoning => {
                 let mut history = self.history().clone();
+                let mut changed = false;
                 for logged in &mut history {
                     if let Message::Assistant(turn) = &mut logged.message {
-                        turn.replay.take();
+                        changed |= !turn.replay.take().is_null();
                     }
                 }
-                let changed = history.iter().map(|logged| &logged.message).ne(refused.messages);
                 self.rewrite_history(history);
                 return changed;
             }
+            _ if model.adapt(kind, refused) => {}
             _ => return false,
         }
         self.size_results(&model, prefix);
@@ -113,9 +135,7 @@ impl Chat {
         let (answer, calls) = (turn.text.clone(), turn.calls.clone());
         self.log(seq, Message::Assistant(turn));
         Ok(match finish {
-            Finish::BrokenCall => Said::Nothing(
-                "Your tool call could not be read, so nothing was run. Send it again, whole, outside your reasoning.",
-            ),
+            Finish::BrokenCall => Said::Nothing(BROKEN_CALL),
             _ if !calls.is_empty() => {
                 self.run(|run| run.queue = calls.into());
                 Said::Calls

@@ -92,7 +92,7 @@ pub fn start(env: &Rc<Env>, router: Rc<Router>, launch: impl Future<Output = Opt
         let bridge = &state::worker(&env).bridge;
         let _turn = bridge.turn.lock().await;
         let pairing = match launch.await {
-            Some(Launch { token, port, approvals }) => {
+            Some(Launch { token, port, approvals, .. }) => {
                 bridge.launched.set(true);
                 env.set_approvals(approvals);
                 let code = PairingCode { token, ports: Ports::only(port) };

@@ -64,7 +64,7 @@ fn retries_and_silence_have_an_end() {
     rig.pass(599_000);
     assert_eq!(rig.chat().status, RunStatus::Running);
     rig.pass(2000);
-    assert!(rig.error().contains("said nothing for ten minutes"));
+    assert!(rig.error().contains("said nothing for 10 minutes"));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod control;
 mod conversations;
 mod journal;
 mod models;
+mod providers;
 mod standard_tier;
 mod turns;
 

@@ -16,7 +16,7 @@ fn a_key_goes_only_to_the_address_that_it_was_saved_for() {
     assert!(config["has_key"] == true && !rig.ok("settings.get", json!({})).to_string().contains("sk-secret"));
     rig.play(|_| say("OK"));
     rig.ok("models.test", json!({"config": config}));
-    assert_eq!(keys_sent(&rig), [format!("{MODEL}/chat/completions")]);
+    assert_eq!(keys_sent(&rig), vec![format!("{MODEL}/chat/completions"); 2]);
 
     rig.play(|_| say("OK"));
     config["base_url"] = "https://elsewhere.example/v1".into();
@@ -24,7 +24,7 @@ fn a_key_goes_only_to_the_address_that_it_was_saved_for() {
     rig.command("models.list", json!({"config": config})).unwrap_err();
     rig.set(json!({"models": [config]}));
     rig.send("Go");
-    assert_eq!((rig.requests().len(), keys_sent(&rig).len()), (2, 0));
+    assert_eq!((rig.requests().len(), keys_sent(&rig).len()), (3, 0));
     assert_eq!(rig.ok("models.save", json!({"config": config}))["has_key"], false);
     assert!(!format!("{:?}", rig.world.disk.0).contains("sk-secret"));
 }
@@ -39,11 +39,13 @@ fn discovery_lists_only_servers_that_answer_with_models() {
         "http://127.0.0.1:9931/v1/models" => Ok(response(request, 200, "application/json", r#"{"data":[{"id":"b"}]}"#)),
         "http://127.0.0.1:8080/v1/models" => Ok(response(request, 200, "text/html", "<h1>My web app</h1>")),
         "http://127.0.0.1:8000/v1/models" => Ok(serve(request, silence())),
+        "http://127.0.0.1:1234/v1/models" => Ok(serve(request, Turn::Refuse(401, json!("Give a token")))),
         _ => Err(protocol::error!(Network, "Refused.")),
     });
     let expected = json!([
-        {"provider": "ollama", "base_url": "http://127.0.0.1:11434", "models": ["a"]},
-        {"provider": "llamacpp", "base_url": "http://127.0.0.1:9931/v1", "models": ["b"]},
+        {"provider": "ollama", "base_url": "http://127.0.0.1:11434", "models": ["a"], "needs_key": false},
+        {"provider": "lmstudio", "base_url": "http://127.0.0.1:1234/v1", "models": [], "needs_key": true},
+        {"provider": "llamacpp", "base_url": "http://127.0.0.1:9931/v1", "models": ["b"], "needs_key": false},
     ]);
     assert_eq!(rig.ok("models.discover", json!({})), expected);
 }

@@ -123,7 +123,7 @@ fn a_model_that_goes_in_circles_is_warned_and_stopped() {
 fn a_question_is_answered_by_typing_and_brings_a_notification_if_it_is_missed() {
     let rig = Rig::new();
     rig.script([call("clarify", json!({"question": "Which size?", "options": ["S", "M"]})), say("Fine")]);
-    rig.send("Buy it");
+    rig.send("Will it fit?");
     assert!(rig.world.runtime.notifications.borrow().is_empty());
     rig.pass(3_600_000);
     assert_eq!(

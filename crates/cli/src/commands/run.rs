@@ -21,11 +21,11 @@ pub async fn run(args: RunArgs) -> Result<(), Exit> {
     if args.task.trim().is_empty() {
         return Err(Exit::Usage("The task is empty. Say what to do.".into()));
     }
+    let model = model(&args)?;
     let target = Target::of(&args.browser, args.url.as_deref())?;
     let connection = Connection::new(target)?.with_events(Arc::new(progress::show));
     connection.introduce("tabwright run");
 
-    let model = model(&args);
     let task = RunTask {
         conversation: connection.session().into(),
         // A key that was exported for one provider must not go to whichever model is active in the panel.
@@ -45,13 +45,26 @@ pub async fn run(args: RunArgs) -> Result<(), Exit> {
     report(result, args.json)
 }
 
-fn model(args: &RunArgs) -> Option<ModelConfig> {
-    (args.provider.is_some() || args.base_url.is_some() || args.model.is_some()).then(|| ModelConfig {
+fn model(args: &RunArgs) -> Result<Option<ModelConfig>, Exit> {
+    if args.provider.is_none() && args.base_url.is_none() && args.model.is_none() {
+        if args.effort.is_some() || args.max_output.is_some() || !args.header.is_empty() {
+            let flags = "--effort, --max-output and --header";
+            return Err(Exit::Usage(format!(
+                "{flags} go with --provider or --base-url. The panel's model has its own settings."
+            )));
+        }
+        return Ok(None);
+    }
+    let headers = args.header.iter().map(|line| line.parse()).collect::<protocol::Result<_>>();
+    Ok(Some(ModelConfig {
+        effort: args.effort,
+        max_output: args.max_output,
+        headers: headers.map_err(|error| Exit::Usage(error.message))?,
         provider: args.provider.clone().or_else(|| args.base_url.as_ref().map(|_| "custom".into())).unwrap_or_default(),
         base_url: args.base_url.clone().unwrap_or_default(),
         model: args.model.clone().unwrap_or_default(),
         ..ModelConfig::default()
-    })
+    }))
 }
 
 fn report(result: TaskResult, as_json: bool) -> Result<(), Exit> {

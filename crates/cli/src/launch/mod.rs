@@ -73,7 +73,8 @@ impl Plan {
     /// Returns once the extension has connected to the hub.
     pub async fn launch(&self, hub: &Hub) -> Result<Launched> {
         let profile = Profile::open(self.profile.as_deref(), Snap::of(&self.executable).as_ref())?;
-        let launch = Launch { token: hub.token.clone(), port: hub.port, approvals: self.approvals.clone() };
+        let welcome = !self.headless && self.profile.is_some();
+        let launch = Launch { token: hub.token.clone(), port: hub.port, approvals: self.approvals.clone(), welcome };
         let extension = profile.add_extension(&self.extension, &launch)?;
         let undriven = self.no_driver && self.product != Product::Firefox && chromium::loads_by_flag(&self.executable);
         if self.no_driver && !undriven {

@@ -1,10 +1,11 @@
 //! Anthropic's Messages. No sampling parameter or forced tool is ever sent: recent models refuse them.
 
+use protocol::models::Effort;
 use serde_json::{Value, json};
 
-use super::{Draft, DraftCall, append, count, non_empty, text};
+use super::{Draft, DraftCall, append, count, effort_name, non_empty, text, thinking_budget};
 use crate::{
-    Finish, Model, Tokens,
+    Finish, Model, Tokens, known,
     transcript::{Content, Item, Transcript},
 };
 
@@ -43,23 +44,32 @@ pub fn body(model: &Model, transcript: &Transcript) -> Value {
         .tools
         .iter()
         .map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters}));
-    let version = version(model.name());
+    let version = known::version(model.name());
+    let max_tokens = transcript.max_output.unwrap_or(if version >= (4, 0) { 32_000 } else { 4096 });
+    let effort = model.config.effort.filter(|effort| version >= (4, 6) && *effort != Effort::Off);
     json!({
         "model": model.name(),
-        "max_tokens": transcript.max_output.unwrap_or(if version >= (4, 0) { 16_000 } else { 4096 }),
+        "max_tokens": max_tokens,
         "system": non_empty(&transcript.system).map(|system| json!([{"type": "text", "text": system, "cache_control": cache}])),
         "tools": Vec::from_iter(tools),
         "messages": Vec::from_iter(turns.into_iter().map(|(role, content)| json!({"role": role, "content": content}))),
-        // Without `display`, what a recent model says between calls comes back empty.
-        "thinking": (version >= (4, 6)).then(|| json!({"type": "adaptive", "display": "summarized"})),
+        "thinking": thinking(version, model.config.effort, max_tokens),
+        "output_config": effort.map(|effort| json!({"effort": effort_name(effort)})),
         "stream": true,
     })
 }
 
-/// `(4, 6)` for `claude-opus-4-6`. A date in the name is no part of it.
-fn version(name: &str) -> (u8, u8) {
-    let mut numbers = name.split(['-', '.']).filter_map(|part| part.parse().ok());
-    (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
+fn thinking(version: (u8, u8), effort: Option<Effort>, max_tokens: u32) -> Option<Value> {
+    const MIN_BUDGET: u32 = 1024;
+    match effort {
+        Some(Effort::Off) => Some(json!({"type": "disabled"})),
+        // Without `display`, what a recent model says between calls comes back empty.
+        _ if version >= (4, 6) => Some(json!({"type": "adaptive", "display": "summarized"})),
+        // The budget is a part of the output limit.
+        _ => Some(thinking_budget(effort?).min(max_tokens / 4 * 3))
+            .filter(|budget| *budget >= MIN_BUDGET)
+            .map(|budget| json!({"type": "enabled", "budget_tokens": budget})),
+    }
 }
 
 fn text_block(text: &str) -> Value {

@@ -1,17 +1,18 @@
 //! Gemini's generateContent.
 
-use serde_json::{Value, json};
+use protocol::models::Effort;
+use serde_json::{Map, Value, json};
 
-use super::{Draft, DraftCall, append, count, list, non_empty, text};
+use super::{Draft, DraftCall, append, count, effort_name, list, non_empty, text, thinking_budget};
 use crate::{
-    Finish, Tokens,
+    Finish, Kind, Model, Tokens, known,
     transcript::{Answered, Content, Item, Step, Transcript},
 };
 
 /// Stands in for the signature of a call that this model did not make.
 const UNSIGNED: &str = "skip_thought_signature_validator";
 
-pub fn body(transcript: &Transcript) -> Value {
+pub fn body(model: &Model, transcript: &Transcript) -> Value {
     let mut contents = Vec::new();
     let mut push = |role: &str, parts: Vec<Value>| {
         contents.extend((!parts.is_empty()).then(|| json!({"role": role, "parts": parts})))
@@ -38,8 +39,29 @@ pub fn body(transcript: &Transcript) -> Value {
         "systemInstruction": non_empty(&transcript.system).map(|system| json!({"parts": [{"text": system}]})),
         "contents": contents,
         "tools": (!declarations.is_empty()).then(|| json!([{"functionDeclarations": declarations}])),
-        "generationConfig": transcript.max_output.map(|max| json!({"maxOutputTokens": max})),
+        "generationConfig": generation(model, transcript.max_output),
     })
+}
+
+fn generation(model: &Model, max_output: Option<u32>) -> Option<Value> {
+    let mut config = Map::new();
+    if let Some(max) = max_output {
+        config.insert("maxOutputTokens".into(), max.into());
+    }
+    // An alias of the latest model has no version.
+    let version = known::version(model.name());
+    let thinks = model.name().contains("gemini") && (version >= (2, 5) || version == (0, 0));
+    let thinking = match model.config.effort {
+        None => thinks.then(|| json!({"includeThoughts": true})),
+        Some(effort) if version.0 == 2 => {
+            Some(json!({"includeThoughts": effort != Effort::Off, "thinkingBudget": thinking_budget(effort)}))
+        }
+        // Later models cannot stop thinking altogether.
+        Some(Effort::Off) => Some(json!({"thinkingLevel": "minimal"})),
+        Some(effort) => Some(json!({"includeThoughts": true, "thinkingLevel": effort_name(effort)})),
+    };
+    config.extend(thinking.map(|thinking| ("thinkingConfig".into(), thinking)));
+    (!config.is_empty()).then(|| config.into())
 }
 
 fn parts(content: &Content) -> Vec<Value> {
@@ -77,11 +99,18 @@ pub fn read(event: &Value, draft: &mut Draft) {
     let blocked = event["promptFeedback"]["blockReason"].is_string();
     draft.recognised |= candidate.is_object() || blocked;
     list(&candidate["content"]["parts"]).iter().for_each(|part| add_part(part, draft));
-    draft.finish = match text(&candidate["finishReason"]) {
+    let reason = text(&candidate["finishReason"]);
+    match reason {
+        "MALFORMED_RESPONSE" | "OTHER" => draft.gave_up = Some((Kind::Transient { after_ms: None }, reason.into())),
+        "MISSING_THOUGHT_SIGNATURE" => draft.gave_up = Some((Kind::StaleReasoning, reason.into())),
+        _ => {}
+    }
+    draft.finish = match reason {
         "" if !blocked => draft.finish,
         "STOP" => Some(Finish::Complete),
         "MAX_TOKENS" => Some(Finish::CutOff),
-        "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" => Some(Finish::BrokenCall),
+        "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "TOO_MANY_TOOL_CALLS" => Some(Finish::BrokenCall),
+        "CONTINUATION" => Some(Finish::Paused),
         _ => Some(Finish::Refused),
     };
     if usage["promptTokenCount"].is_number() {

@@ -8,17 +8,17 @@ mod gemini;
 mod ollama;
 mod responses;
 
-use protocol::calls::Image;
+use protocol::{calls::Image, models::Effort};
 use serde_json::Value;
 
-use crate::{Call, Delta, Finish, Model, Tokens, providers::Wire, think::Live, transcript::Transcript};
+use crate::{Call, Delta, Finish, Kind, Model, Tokens, providers::Wire, think::Live, transcript::Transcript};
 
 pub fn body(model: &Model, transcript: &Transcript) -> Value {
     let mut body = match model.wire() {
         Wire::ChatCompletions => chat_completions::body(model, transcript),
         Wire::Responses => responses::body(model, transcript),
         Wire::Anthropic => anthropic::body(model, transcript),
-        Wire::Gemini => gemini::body(transcript),
+        Wire::Gemini => gemini::body(model, transcript),
         Wire::Ollama => ollama::body(model, transcript),
     };
     // Providers refuse a null or an empty list where they would accept nothing at all.
@@ -41,7 +41,7 @@ pub fn read(wire: Wire, event: &Value, draft: &mut Draft) {
 /// What the provider will want back with this turn.
 pub fn replay(model: &Model, draft: &Draft) -> Value {
     match model.wire() {
-        Wire::ChatCompletions => chat_completions::replay(model, draft),
+        Wire::ChatCompletions => chat_completions::replay(draft),
         Wire::Anthropic => anthropic::replay(draft),
         Wire::Responses | Wire::Gemini if !draft.blocks.is_empty() => draft.blocks.clone().into(),
         _ => Value::Null,
@@ -65,6 +65,10 @@ pub struct Draft {
     /// The provider's own pieces of the turn, kept to be sent back.
     pub blocks: Vec<Value>,
     pub finish: Option<Finish>,
+    /// The reply ended with a reason that means a fault of the provider's.
+    pub gave_up: Option<(Kind, String)>,
+    /// The form in which Chat Completions sent the reasoning, if that is one that it wants back.
+    pub thought_in: Option<chat_completions::Thought>,
     pub tokens: Option<Tokens>,
     /// An event of this format was seen.
     pub recognised: bool,
@@ -106,6 +110,26 @@ impl Draft {
             self.thinking.push_str(text(piece));
             self.deltas.push(Delta { text: text(piece).into(), thinking: true });
         }
+    }
+}
+
+/// An effort in the words of OpenAI, which most others use too.
+fn effort_name(effort: Effort) -> &'static str {
+    match effort {
+        Effort::Off => "none",
+        Effort::Low => "low",
+        Effort::Medium => "medium",
+        Effort::High => "high",
+    }
+}
+
+/// An effort for older models, which take a number of tokens.
+fn thinking_budget(effort: Effort) -> u32 {
+    match effort {
+        Effort::Off => 0,
+        Effort::Low => 1024,
+        Effort::Medium => 8192,
+        Effort::High => 24_576,
     }
 }
 

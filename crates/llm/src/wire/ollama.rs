@@ -1,8 +1,9 @@
 //! Ollama's own API. Its OpenAI-style endpoint cannot set the context size, and drops the oldest messages in silence.
 
+use protocol::models::Effort;
 use serde_json::{Value, json};
 
-use super::{Draft, DraftCall, chat_completions, count, list};
+use super::{Draft, DraftCall, chat_completions, count, effort_name, list};
 use crate::{
     Finish, Model, Tokens,
     transcript::{Content, Item, Transcript},
@@ -30,10 +31,18 @@ pub fn body(model: &Model, transcript: &Transcript) -> Value {
     if let Some(max) = transcript.max_output {
         options["num_predict"] = max.into();
     }
+    // Only gpt-oss has levels. For the rest, thinking is on or off.
+    let think = model.config.effort.map(|effort| match effort {
+        Effort::Off => json!(false),
+        _ if model.name().contains("gpt-oss") => json!(effort_name(effort)),
+        _ => json!(true),
+    });
     json!({
         "model": model.name(),
         "messages": messages,
         "tools": chat_completions::tools(transcript.tools),
+        "format": transcript.constraint,
+        "think": think,
         "options": options,
         "truncate": false,
         "shift": false,

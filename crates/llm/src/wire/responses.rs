@@ -1,30 +1,24 @@
 //! OpenAI's Responses, with nothing stored on the server.
 
-use serde_json::{Value, json};
+use protocol::models::Effort;
+use serde_json::{Map, Value, json};
 
-use super::{Draft, DraftCall, count, data_url, list, non_empty, text};
+use super::{Draft, DraftCall, count, data_url, effort_name, list, non_empty, text};
 use crate::{
     Finish, Model, Tokens,
-    transcript::{Content, Item, Transcript},
+    transcript::{Answered, Content, Item, Transcript},
 };
 
 pub fn body(model: &Model, transcript: &Transcript) -> Value {
     let mut input = Vec::new();
     for item in &transcript.items {
         match item {
-            Item::User(content) => input.push(json!({"role": "user", "content": parts(content)})),
+            Item::User(content) => input.push(json!({"type": "message", "role": "user", "content": parts(content)})),
             Item::Step(step) => {
                 input.extend(step.blocks(
                     |item| item["type"] == "function_call",
-                    |text| json!({"role": "assistant", "content": text}),
-                    |call, sent| {
-                        let mut item = json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.args.to_string()});
-                        // The id ties the call to the reasoning item before it.
-                        if sent["id"].is_string() {
-                            item["id"] = sent["id"].clone();
-                        }
-                        item
-                    },
+                    |text| json!({"type": "message", "role": "assistant", "content": text}),
+                    function_call,
                 ));
                 input.extend(step.calls.iter().map(
                     |call| json!({"type": "function_call_output", "call_id": call.id, "output": parts(&call.result)}),
@@ -37,8 +31,16 @@ pub fn body(model: &Model, transcript: &Transcript) -> Value {
         json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": false})
     });
     let reasons = !["gpt-3", "gpt-4", "chatgpt"].iter().any(|family| model.name().starts_with(family));
+    let mut reasoning = Map::new();
+    if let Some(effort) = model.config.effort {
+        reasoning.insert("effort".into(), effort_name(effort).into());
+    }
+    if reasons && !model.learned.no_summaries && model.config.effort != Some(Effort::Off) {
+        reasoning.insert("summary".into(), "auto".into());
+    }
     json!({
-        "model": model.name(),
+        "model": model.deployment.as_deref().unwrap_or(model.name()),
+        "reasoning": (!reasoning.is_empty()).then_some(reasoning),
         "instructions": non_empty(&transcript.system),
         "input": input,
         "tools": Vec::from_iter(tools),
@@ -47,6 +49,21 @@ pub fn body(model: &Model, transcript: &Transcript) -> Value {
         "include": reasons.then_some(["reasoning.encrypted_content"]),
         "stream": true,
     })
+}
+
+/// A sound call goes back exactly as it was `sent`, because a changed one may cost the reasoning before it.
+fn function_call(call: &Answered, sent: &Value) -> Value {
+    let same_args = serde_json::from_str::<Value>(text(&sent["arguments"])).is_ok_and(|args| args == *call.args);
+    if same_args && sent["call_id"] == call.id.as_str() && sent["name"] == call.name.as_str() {
+        return sent.clone();
+    }
+    let mut item =
+        json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.args.to_string()});
+    // The id ties the call to the reasoning item before it.
+    if sent["id"].is_string() {
+        item["id"] = sent["id"].clone();
+    }
+    item
 }
 
 fn parts(content: &Content) -> Value {
@@ -77,8 +94,8 @@ pub fn read(event: &Value, draft: &mut Draft) {
                     None => draft.calls.push(call),
                 }
             }
-            // The copy in `added` may be partial, and reasoning without its content refers to stored state.
-            if kind == "output_item.done" && (item["type"] != "reasoning" || item["encrypted_content"].is_string()) {
+            // The copy in `added` may be partial.
+            if kind == "output_item.done" && item.is_object() {
                 draft.blocks.push(item.clone());
             }
         }
@@ -99,12 +116,31 @@ fn finish(response: &Value, completed: bool, draft: &mut Draft) {
         // Reasoning is refused without the item that followed it.
         draft.blocks.clear();
     }
+    complete_reasoning(list(&response["output"]), &mut draft.blocks);
     let usage = &response["usage"];
     draft.tokens = usage.is_object().then(|| Tokens {
         input: count(&usage["input_tokens"]),
         cached: count(&usage["input_tokens_details"]["cached_tokens"]),
+        cache_written: count(&usage["input_tokens_details"]["cache_write_tokens"]),
         output: count(&usage["output_tokens"]),
-        ..Tokens::default()
+        cost: None,
     });
     draft.closed = true;
+}
+
+/// Azure may give the content of reasoning only in the last event. Reasoning that has none refers to stored state, so
+/// it is dropped, and so are the ids that tie other items to it.
+fn complete_reasoning(output: &[Value], items: &mut Vec<Value>) {
+    let is_hollow = |item: &Value| item["type"] == "reasoning" && !item["encrypted_content"].is_string();
+    for item in items.iter_mut().filter(|item| is_hollow(item)) {
+        if let Some(last) = output.iter().find(|last| last["type"] == "reasoning" && last["id"] == item["id"]) {
+            item.clone_from(last);
+        }
+    }
+    if items.iter().any(is_hollow) {
+        items.retain(|item| item["type"] != "reasoning");
+        for fields in items.iter_mut().filter_map(Value::as_object_mut) {
+            fields.shift_remove("id");
+        }
+    }
 }

@@ -3,12 +3,15 @@
 mod anthropic;
 mod captures;
 mod chat_completions;
+mod constraint;
 mod detection;
 mod failures;
 mod gemini;
 mod ollama;
 mod properties;
 mod responses;
+mod services;
+mod settings;
 mod small_models;
 
 use llm::{Call, Chat, Decoder, Failure, Message, Model, Reply, Request, Turn};
@@ -42,7 +45,7 @@ fn tools() -> Vec<ToolSchema> {
 }
 
 fn request(model: &Model, messages: &[Message]) -> Request {
-    model.request(&Chat { system: "Be brief.", messages, tools: &tools(), max_output: None })
+    model.request(&Chat { system: "Be brief.", messages, tools: &tools(), ..Chat::default() })
 }
 
 fn body(model: &Model, messages: &[Message]) -> Value {

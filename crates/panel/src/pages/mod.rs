@@ -15,6 +15,7 @@ mod report;
 pub mod research;
 mod schedule_form;
 mod schedules;
+mod search_engine;
 mod secrets;
 mod settings;
 mod skills;

@@ -78,24 +78,27 @@ fn connect() -> AnyView {
 
 fn found(presets: &[Preset], server: LocalServer) -> AnyView {
     let preset = presets.iter().find(|preset| preset.id == server.provider);
-    let count = if server.models.is_empty() {
-        t("models.none_installed")
-    } else {
-        tn("models.count", server.models.len() as u64)
+    let count = match server.models.len() {
+        _ if server.needs_key => t("models.needs_key"),
+        0 => t("models.none_installed"),
+        count => tn("models.count", count as u64),
     };
     let line = row(preset.map_or(&server.provider, |preset| &preset.name))
         .detail(format::joined(&[&format::host(&server.base_url), &count]));
-    let Some(first) = server.models.first() else { return line.view() };
-    let chosen = input(first);
-    let picker = field(t("models.model"), chosen)
-        .choices(server.models.iter().map(|name| (name.clone(), name.clone())).collect());
-    let LocalServer { provider, base_url, .. } = server;
-    let use_it = form(parts![picker], t("models.connect"), move || {
-        let (provider, base_url) = (provider.clone(), base_url.clone());
-        model_form::connect(
-            ModelConfig { provider, base_url, model: chosen.get_untracked(), ..Default::default() },
-            None,
-        )
+    if server.models.is_empty() && !server.needs_key {
+        return line.view();
+    }
+    // With no name, the server's first model is taken.
+    let (chosen, key) = (input(server.models.first().cloned().unwrap_or_default()), input(""));
+    let asked = if server.needs_key {
+        field(t("models.key"), key).kind("password").required()
+    } else {
+        field(t("models.model"), chosen)
+            .choices(server.models.iter().map(|name| (name.clone(), name.clone())).collect())
+    };
+    let config = ModelConfig { provider: server.provider, base_url: server.base_url, ..Default::default() };
+    let use_it = model_form::connection_form(parts![asked], t("models.connect"), true, move || {
+        Ok((ModelConfig { model: chosen.get_untracked(), ..config.clone() }, Some(trimmed(key))))
     });
     line.with(div("inline-form", parts![use_it])).view()
 }

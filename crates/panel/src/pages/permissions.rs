@@ -2,7 +2,7 @@
 
 use protocol::safety::{AddPermission, ListPermissions, Permission, RevokePermission};
 
-use super::settings::{setting_field, setting_switch};
+use super::settings::setting_switch;
 use crate::{
     app,
     i18n::{t, tf},
@@ -29,7 +29,7 @@ pub fn view() -> AnyView {
             async move { app::change(AddPermission { permission }).await.map(|_| clear_field(site)) }
         },
     );
-    let engine = setting_field("search_url", |settings| settings.search_url.clone(), |_, text| Ok(text.trim().into()));
+    let engine = super::search_engine::view();
     stack(parts![
         section(t("permissions.allowed"), parts![listed(false, "permissions.none_allowed")]),
         section(

@@ -5,7 +5,7 @@ use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use protocol::{Code, Error, Result};
 
 use super::{dynamic, error_box};
-use crate::i18n::tf;
+use crate::{browser, i18n::tf};
 
 /// Fields and a button. While `submit` runs the form is busy; if it fails, the error shows and the fields stay.
 ///
@@ -27,9 +27,15 @@ fn erased(fields: Vec<AnyView>, label: String, submit: Rc<dyn Fn() -> LocalBoxFu
         }
         busy.set(true);
         failure.set(None);
-        let work = submit();
+        let (work, form) = (submit(), event.target());
         spawn_local(async move {
-            failure.try_set(work.await.err());
+            let error = work.await.err();
+            if let Some(form) = form.filter(|_| error.is_some()) {
+                // The error makes the form longer, which could push it and the button out of sight.
+                let nearest = browser::to_js(&serde_json::json!({"block": "nearest"}));
+                browser::later(0, move || drop(browser::invoke(&form, "lastElementChild.scrollIntoView", &[nearest])));
+            }
+            failure.try_set(error);
             busy.try_set(false);
         });
     };

@@ -90,6 +90,12 @@ impl Vault {
         Ok(value.clone())
     }
 
+    /// The API key of that name, if it was saved for `origin`.
+    pub fn api_key(&self, name: &str, origin: &str) -> Option<&str> {
+        let fits = |info: &SecretInfo| info.name == name && info.origin == origin && info.kind == SecretKind::ApiKey;
+        self.0.iter().find(|secret| fits(&secret.info)).map(|secret| secret.value.as_str())
+    }
+
     /// The placeholders that resolve on `origin`, for the model to read.
     pub fn placeholders(&self, origin: &str) -> String {
         let here = self.0.iter().map(|secret| &secret.info).filter(|info| info.origin == origin);

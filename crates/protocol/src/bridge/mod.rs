@@ -102,6 +102,9 @@ pub struct Launch {
     pub token: Token,
     pub port: u16,
     pub approvals: Approvals,
+    /// A person will go on using this browser, and may need the welcome page.
+    #[serde(default)]
+    pub welcome: bool,
 }
 
 /// One of the `tabs` in the data of `browser_get_tabs`.

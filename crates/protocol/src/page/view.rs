@@ -46,6 +46,13 @@ pub struct MarkShown {
 }
 page_call!(MarkShown => (), "shown", Read);
 
+/// Those of `refs` whose elements are in this frame now.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PresentRefs {
+    pub refs: Vec<Ref>,
+}
+page_call!(PresentRefs => Vec<Ref>, "present_refs", Read);
+
 /// What changes from now on is the effect of an action.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BeginAction {}
