@@ -129,6 +129,15 @@ inBrowsers((t) => {
     assert.deepEqual(model.requests.map(images), [0, 1, 2, 1]);
   });
 
+  test('a click may name its target in several ways, if they agree', async (context) => {
+    const page = await t.open(t.site.page('<button id="a" onclick="this.append(1)">Add</button><button id="b" onclick="this.append(1)">Back</button>'));
+    context.after(() => page.close());
+    const ref_id = refOf(await page.call('get_accessibility_tree'), 'Add');
+    await assert.rejects(page.call('click', { text: 'Add', selector: '#b', ref_id }), /exactly one way/);
+    await page.call('click', { text: 'Add', selector: '#a', ref_id });
+    assert.equal(await page.page.$eval('body', (body) => body.textContent), 'Add1Back');
+  });
+
   const SMALL = { tier: null, parameters: 3e9, constrained: true };
 
   test('a small model can name only the refs that are on the page, and sees no other id', async (context) => {

@@ -3,6 +3,8 @@
 use protocol::calls::ToolSchema;
 use serde_json::{Map, Value, json};
 
+/// Ways to point at an element that nothing can check beforehand. A tool that takes a ref does without them.
+const OTHER_TARGETS: [&str; 4] = ["selector", "index", "x", "y"];
 const OPENING: &str = "{\"answer\":\"";
 /// A `\u` pair of surrogates.
 const LONGEST_ESCAPE: usize = 12;
@@ -31,7 +33,10 @@ fn narrowed(schema: &Value, refs: &[String]) -> Option<Value> {
     if let Some(properties) = schema["properties"].as_object() {
         let required = schema["required"].as_array().cloned().unwrap_or_default();
         let mut kept = Map::new();
-        for (name, property) in properties {
+        let has_ref = properties.keys().any(|name| takes_ref(name));
+        let is_spare =
+            |name: &str| has_ref && OTHER_TARGETS.contains(&name) && required.iter().all(|needed| needed != name);
+        for (name, property) in properties.iter().filter(|(name, _)| !is_spare(name)) {
             let property = if takes_ref(name) {
                 (!refs.is_empty()).then(|| json!({"enum": refs}))
             } else {

@@ -7,7 +7,9 @@ for (const element of document.querySelectorAll('[data-message]')) {
 }
 document.querySelector('#example')?.setAttribute('href', api.i18n.getMessage('welcome_example_url'));
 
-const { id: windowId = api.windows.WINDOW_ID_CURRENT } = await api.windows.getCurrent();
+/** @type {number} */
+let windowId = api.windows.WINDOW_ID_CURRENT;
+void api.windows.getCurrent().then(({ id }) => (windowId = id ?? windowId));
 document.querySelector('#open')?.addEventListener('click', () => {
   if (api.sidePanel) void api.sidePanel.open({ windowId });
   else Reflect.get(api, 'sidebarAction').open();

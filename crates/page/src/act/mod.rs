@@ -37,7 +37,7 @@ pub use keys::press;
 pub use monitor::shows_dialog;
 pub(crate) use monitor::{Monitor, install};
 pub use navigate::{Destination, navigate};
-pub use pick::{Located, Pick, locate, note_screenshot, ref_of};
+pub use pick::{Located, Pick, agreed, locate, note_screenshot, ref_of};
 pub use pointer::{click, drag, hover};
 pub use protocol::{
     input::{Button, Modifiers},

@@ -140,6 +140,26 @@ pub async fn ref_of(cx: &Cx, target: Option<TargetArg>) -> Result<Option<Ref>> {
     }
 }
 
+/// The last of `picks`, if they all name one element. Small models give every way of naming it that a tool has.
+pub async fn agreed<'a>(cx: &Cx, picks: &'a [Pick]) -> Result<Option<&'a Pick>> {
+    if picks.len() > 1 {
+        let mut named = Vec::new();
+        for pick in picks {
+            match locate(cx, pick).await {
+                Ok(element) => named.push(element.id),
+                Err(error) if matches!(error.code, protocol::Code::NotFound | protocol::Code::InvalidArgument) => {
+                    return Ok(None);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if named.iter().any(|id| *id != named[0]) {
+            return Ok(None);
+        }
+    }
+    Ok(picks.last())
+}
+
 async fn by_ref(cx: &Cx, id: Ref) -> Result<Located> {
     Ok(Located::new(crate::frame_of(cx, id).await?, id))
 }

@@ -290,7 +290,7 @@ impl Tool for Click {
             ref_or_point(self.ref_id, self.x, self.y)?,
         ];
         let picks: Vec<Pick> = picks.into_iter().flatten().collect();
-        let [pick] = &picks[..] else {
+        let Some(pick) = act::agreed(cx, &picks).await? else {
             bail!(InvalidArgument, "Name the target in exactly one way: text, selector, index, ref_id, or x and y.")
         };
         act::click(cx, pick, self.button.unwrap_or_default(), self.count.unwrap_or(1), held(self.modifiers)?).await
