@@ -42,6 +42,15 @@ fn the_tier_follows_the_size_in_the_name_or_from_the_server() {
 }
 
 #[test]
+fn llama_cpp_is_still_asked_for_the_size_once_it_has_told_the_rest() {
+    let mut model = configured("llamacpp", "smol", |_| {});
+    for (capture, is_settled) in [("llama-props", false), ("llama-v1-models", true)] {
+        detect::learn(&mut model, &serde_json::from_str(&captures::capture(capture).1).unwrap());
+        assert_eq!((detect::probes(&model).is_empty(), model.is_constrained()), (is_settled, is_settled));
+    }
+}
+
+#[test]
 fn a_template_that_hides_earlier_calls_gets_the_text_protocol() {
     for about in [
         json!({"chat_template_caps": {"supports_tools": true, "supports_tool_calls": false}}),
