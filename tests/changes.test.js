@@ -63,6 +63,21 @@ inEachForm(({ serve, on }) => {
   );
 
   on(
+    'reports a selection, and a change of look that no line shows',
+    `<button id=lamp>Lamp</button><button id=all>Select</button><p id=words>Some words</p>
+     <script>
+       lamp.onclick = () => lamp.classList.toggle('x7');
+       lamp.onfocus = () => lamp.classList.add('has-focus');
+       all.onclick = () => getSelection().selectAllChildren(words);
+     </script>`,
+    async (tab) => {
+      const view = await tab.view();
+      assert.deepEqual(changes(await click(tab, view, 'Lamp')), ['~ button "Lamp" [e1] looks different (class +x7)']);
+      assert.match(await click(tab, view, 'Select'), /\]\.\n>> Selected text: "Some words"$/);
+    },
+  );
+
+  on(
     'puts later changes at the head of the next result',
     '<p id=state>Saving</p><button onfocus="">Next</button><input type=checkbox aria-label=Box>',
     async (tab) => {

@@ -232,6 +232,40 @@ inEachForm(({ t, serve, on }) => {
     },
   );
 
+  const menu = `<nav>${Array.from({ length: 14 }, (_, n) => `<a href="/d${n}">Department ${n}</a>`).join(' ')}</nav>`;
+  const parcels = (count) => `<table>${Array.from({ length: count }, (_, n) => `<tr><td><a href="/p">Parcel ${n}</a><td>On its way to the depot`).join('')}</table>`;
+
+  on('folds a menu that it has shown, and cuts a long list between rows, each with a ref that opens it', `${menu}<h1>Home</h1>`, async (tab) => {
+    assert.match(await tab.view(), /Department 13/);
+    const next = await tab.call('navigate', { url: serve(`${menu}<main>${parcels(120)}<button>Ship</button></main>`) });
+    const [, folded] = next.match(/^navigation \[(e\d+)\] \(as before\)$/m);
+    const [, last, count, more] = next.match(/Parcel (\d+)\]\(e\d+\) \| On its way to the depot \|\n >> (\d+) more rows: view more \[(e\d+)\]\n button "Ship"/);
+    assert.equal(Number(last) + 1 + Number(count), 120);
+    assert.match(await tab.view({ ref_id: folded }), /\[Department 13\]/);
+    assert.match(body(await tab.view({ ref_id: more })), new RegExp(`^\\| \\[Parcel ${Number(last) + 1}\\][^]*Parcel 119.*depot \\|$`));
+    assert.match(await tab.view({ filter: 'all' }), /Department 13[^]*Parcel 119/);
+  });
+
+  on(
+    'shows a page that comes again as its difference',
+    `<p id=note></p>${parcels(25)}<button id=again>Refresh</button>
+     <script>again.onclick = () => { location.search = 'sent'; }; note.append(location.search && 'All sent');</script>`,
+    async (tab) => {
+      const result = await tab.call('click_ax', { ref_id: refOf(await tab.view(), 'Refresh') });
+      assert.match(result, />> The page is as you last saw it, but for the lines below.*\n\+ All sent$/);
+    },
+  );
+
+  on(
+    'lists what shows on hover, and finds plain text with a ref',
+    `<style>.tools { opacity: 0 } .shut { display: none } @media screen { article:hover > .tools, .x { opacity: 1 } }</style>
+     <article>Memo<div class=tools>Tools <button>Pin</button></div><div class=shut><button>Never</button></div></article><p>Show older</p>`,
+    async (tab) => {
+      assert.equal(body(await tab.view()), 'Memo\nbutton "Pin" [e1]\nShow older');
+      assert.equal(await tab.call('find', { query: 'show older' }), 'Show older · text [e2]');
+    },
+  );
+
   on('reads the selection', '<p id=p>Chosen words</p><p>Others</p>', async (tab) => {
     assert.equal(await tab.call('get_selection'), 'Nothing is selected.');
     await tab.page.evaluate(() => getSelection().selectAllChildren(document.getElementById('p')));

@@ -120,7 +120,7 @@ export const SOLVERS = {
 
   async 'email-inbox'(agent) {
     const [sender, task] = agent.read(/Find the email by (\S+) and (.*)/);
-    const row = after(agent.view, new RegExp(`clickable \\[e\\d+\\]:\\n *${sender}\\n`));
+    const row = after(agent.view, new RegExp(`clickable \\[e\\d+\\]:\\s*${sender}\\b`));
     const icon = task.match(/click the (\w+) icon/)?.[1];
     if (icon) return agent.click(agent.one(hinted(icon), row));
     await agent.click(agent.one('clickable', row));

@@ -3,7 +3,7 @@
 use protocol::{Ref, page_call};
 use serde::{Deserialize, Serialize};
 
-use crate::line::Line;
+use crate::{Role, line::Line};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct GetSnapshot {
@@ -21,6 +21,9 @@ page_call!(GetSnapshot => Snapshot, "snapshot", Read);
 pub struct Snapshot {
     pub title: String,
     pub lines: Vec<Line>,
+    /// The root is a place from which the view goes on, rather than an element.
+    #[serde(default)]
+    pub onwards: bool,
     /// A limit cut the view short.
     pub partial: bool,
     /// Refs whose role or name is not the one last shown. They stay stale until [`MarkShown`](protocol::page::view::MarkShown).
@@ -72,6 +75,25 @@ pub enum ChangeKind {
     Removed,
     Changed,
     Moved,
+    /// The same line from new elements, which have new refs.
+    Redrawn,
+    /// A remark on what no line shows, such as the selection.
+    Noted,
     /// The new text of something that keeps changing by itself, such as a clock.
     Restless,
+}
+
+/// Gives refs to parts that a view leaves out, so that each can be viewed alone.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct GetPlaces {
+    pub places: Vec<Place>,
+}
+page_call!(GetPlaces => Vec<Option<Ref>>, "places", Read);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Place {
+    /// The nearest element, of this role if one is given, that holds both.
+    Around { first: Ref, last: Ref, role: Option<Role> },
+    /// The item that holds `next` and not `last`, and the items after it.
+    Onwards { last: Ref, next: Ref },
 }

@@ -7,16 +7,18 @@ use std::ops::Range;
 
 use crate::{
     calls::{Change, ChangeKind, Changes},
-    line::{Line, hash},
+    line::{Line, Part, State, hash},
 };
 
 /// No report shows more than this many of one kind, so no more are sent.
 const MAX_CHANGES: usize = 400;
+/// More controls than this that only turn inert, or back, share one note.
+const MAX_INERT: usize = 3;
 
-type Gap = (Range<usize>, Range<usize>);
+pub(crate) type Gap = (Range<usize>, Range<usize>);
 
 /// The stretches in which `old` and `new` differ, in order.
-fn gaps(old: &[Line], new: &[Line]) -> Vec<Gap> {
+pub(crate) fn gaps(old: &[Line], new: &[Line]) -> Vec<Gap> {
     let same = |a: usize, b: usize| old[a].reads_as(&new[b]);
     let (mut found, mut pending) = (Vec::new(), vec![(0..old.len(), 0..new.len())]);
     while let Some((mut a, mut b)) = pending.pop() {
@@ -91,8 +93,12 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
         (successor[from], predecessor[to]) = (Some(to), Some(from));
     }
 
+    let redrawn = Redrawn::find(old, new, &gaps, &successor, &predecessor);
+    let turns_inert = |at: usize| predecessor[at].is_some_and(|from| differs_in_inertness(&old[from], &new[at]));
+    let inert = gaps.iter().flat_map(|gap| gap.1.clone()).filter(|at| turns_inert(*at)).count();
+
     let mut changes = Changes::default();
-    let mut counts = [0; 5];
+    let mut counts = [0; 7];
     let mut note = |kind: ChangeKind, line: &Line, other: Option<&Line>| {
         counts[kind as usize] += 1;
         if counts[kind as usize] <= MAX_CHANGES {
@@ -101,11 +107,14 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
             changes.left_out += 1;
         }
     };
+    for &at in redrawn.moved.iter().filter(|at| !gaps.iter().any(|gap| gap.1.contains(at))) {
+        note(ChangeKind::Moved, &new[at], at.checked_sub(1).map(|it| &new[it]));
+    }
     for (gone, come) in gaps {
         // What a restless line replaced was restless too, even if that was not known at the time.
         let mut replaced = new[come.clone()].iter().filter(|line| line.restless).count();
         let only_restless = replaced > 0 && replaced == come.len() && gone.len() <= 2 * replaced;
-        for line in gone.filter(|at| successor[*at].is_none()).map(|at| &old[at]) {
+        for line in gone.filter(|at| successor[*at].is_none() && !redrawn.old[*at]).map(|at| &old[at]) {
             let ticks = replaced > 0 && new[come.clone()].iter().take(40).any(|it| it.restless && same_shape(it, line));
             replaced -= usize::from(ticks);
             if !(ticks || only_restless || (line.restless && come.is_empty())) {
@@ -115,6 +124,11 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
         for at in come {
             match predecessor[at].map(|from| &old[from]) {
                 _ if new[at].restless => note(ChangeKind::Restless, &new[at], None),
+                _ if inert > MAX_INERT && turns_inert(at) => {}
+                None if redrawn.new[at] && redrawn.moved.contains(&at) => {
+                    note(ChangeKind::Moved, &new[at], at.checked_sub(1).map(|it| &new[it]))
+                }
+                None if redrawn.new[at] => note(ChangeKind::Redrawn, &new[at], None),
                 Some(was) if was.reads_as(&new[at]) => {
                     note(ChangeKind::Moved, &new[at], at.checked_sub(1).map(|it| &new[it]))
                 }
@@ -123,7 +137,72 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
             }
         }
     }
+    if inert > MAX_INERT {
+        let count = |lines: &[Line]| {
+            lines.iter().flat_map(Line::controls).filter(|it| it.states.contains(&State::Inert)).count()
+        };
+        let text = if count(new) > count(old) {
+            "Part of the page is now inert."
+        } else {
+            "What was inert can be used again."
+        };
+        note(ChangeKind::Noted, &Line::note(text), None);
+    }
     changes
+}
+
+fn differs_in_inertness(a: &Line, b: &Line) -> bool {
+    let awake = |line: &Line| {
+        let mut parts = line.parts.to_vec();
+        for part in &mut parts {
+            if let Part::Control(control) = part {
+                control.states.retain(|state| *state != State::Inert);
+            }
+        }
+        parts
+    };
+    !a.reads_as(b) && awake(a) == awake(b)
+}
+
+/// Lines that a page has built anew with the same content. By their refs they are gone and come, and what has moved
+/// among them shows only without refs.
+struct Redrawn {
+    /// For each old line, and each new one, whether it is such a line.
+    old: Vec<bool>,
+    new: Vec<bool>,
+    /// New lines that stand elsewhere among their neighbours.
+    moved: Vec<usize>,
+}
+
+impl Redrawn {
+    fn find(
+        old: &[Line],
+        new: &[Line],
+        found: &[Gap],
+        successor: &[Option<usize>],
+        predecessor: &[Option<usize>],
+    ) -> Self {
+        let mut redrawn = Self { old: vec![false; old.len()], new: vec![false; new.len()], moved: Vec::new() };
+        let keyed = |lines: &[Line], at: usize| (hash(&lines[at].without_refs().parts), at);
+        let gone =
+            found.iter().flat_map(|gap| gap.0.clone()).filter(|at| successor[*at].is_none() && old[*at].has_ref());
+        let come =
+            found.iter().flat_map(|gap| gap.1.clone()).filter(|at| predecessor[*at].is_none() && new[*at].has_ref());
+        let matched = pairs(gone.map(|at| keyed(old, at)).collect(), come.map(|at| keyed(new, at)).collect(), false);
+        if matched.is_empty() {
+            return redrawn;
+        }
+        for (from, to) in matched {
+            (redrawn.old[from], redrawn.new[to]) = (true, true);
+        }
+        let bare = |lines: &[Line]| lines.iter().map(Line::without_refs).collect::<Vec<_>>();
+        let shifts = gaps(&bare(old), &bare(new));
+        let gone = shifts.iter().flat_map(|gap| gap.0.clone()).map(|at| keyed(old, at));
+        let come = shifts.iter().flat_map(|gap| gap.1.clone()).map(|at| keyed(new, at));
+        redrawn.moved =
+            pairs(gone.collect(), come.collect(), false).into_iter().map(|(_, to)| to).take(MAX_CHANGES).collect();
+        redrawn
+    }
 }
 
 /// Whether two lines differ in their digits alone, or both are known to be restless.
@@ -177,6 +256,27 @@ mod tests {
     #[test]
     fn a_reordering_is_a_move() {
         assert_eq!(summary(&["a", "b", "c", "d"], &["b", "c", "a", "d"]), ["Moved a"]);
+    }
+
+    fn cards(cards: &[(&str, u32)], states: &[State]) -> Vec<Line> {
+        let card =
+            |(name, number): &(&str, u32)| Control::new(Role::Button, name, Some(Ref(*number))).with(states.to_vec());
+        cards.iter().map(|it| Line::of(Kind::Control, card(it))).collect()
+    }
+
+    #[test]
+    fn a_move_among_lines_that_are_built_anew_is_still_a_move() {
+        let (old, new) = (cards(&[("a", 1), ("b", 2), ("c", 3)], &[]), cards(&[("c", 3), ("a", 4), ("b", 5)], &[]));
+        let expected =
+            "~ button \"c\" [e3] (moved to the top)\n~ button \"a\" [e4] (new ref)\n~ button \"b\" [e5] (new ref)";
+        assert_eq!(crate::text::report::report(&changes(&old, &new), 500).text, expected);
+    }
+
+    #[test]
+    fn a_page_that_turns_inert_is_one_note() {
+        let all = [("a", 1), ("b", 2), ("c", 3), ("d", 4)];
+        let found = changes(&cards(&all, &[]), &cards(&all, &[State::Inert]));
+        assert_eq!(crate::text::report::report(&found, 500).text, ">> Part of the page is now inert.");
     }
 
     #[test]

@@ -30,6 +30,8 @@ pub enum Flag {
     Password,
     /// Its text may have the colour of what is behind it. This is a quick test, which spares most text a slow one.
     FaintText,
+    /// It is hidden, and a style rule shows it when the pointer is over something around it.
+    ShownOnHover,
     /// Is in a subframe.
     Framed,
 }

@@ -90,6 +90,12 @@ pub fn clean(text: &str) -> String {
     masked(words(text))
 }
 
+/// As [`clean`], but each line keeps its indentation, and `⏎` marks the breaks.
+pub fn clean_lines(text: &str) -> String {
+    let indented = |line: &str| " ".repeat((line.len() - line.trim_ascii_start().len()).min(40)) + &words(line);
+    masked(text.split('\n').map(indented).collect::<Vec<_>>().join("⏎"))
+}
+
 pub(crate) fn masked(text: String) -> String {
     match mask_cards(&text) {
         Cow::Owned(masked) => masked,

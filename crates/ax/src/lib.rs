@@ -4,10 +4,14 @@
 //! The background's half: [`text`] filters, pages and ranks lines, and [`print`] writes them for the caller.
 
 pub mod calls;
+mod class;
 pub mod diff;
 mod element;
 pub mod escape;
+mod hint;
+pub mod hover;
 pub mod line;
+pub mod markdown;
 pub mod name;
 pub mod plain;
 pub mod print;

@@ -31,6 +31,23 @@ pub struct Line {
     /// Comes from an element that keeps changing by itself.
     #[serde(skip)]
     pub restless: bool,
+    #[serde(skip)]
+    pub origin: Origin,
+    /// Starts an item of several lines, so it is not run together with the line before.
+    #[serde(skip)]
+    pub opens: bool,
+}
+
+/// What the walk must know of a line when it comes to shape the elements around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Plain,
+    Preformatted,
+    /// A small picture that may have a listener of its own.
+    Icon,
+    /// A row with this `aria-rowindex`.
+    Row(i32),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,9 +60,11 @@ pub enum Kind {
     /// Controls and nothing else.
     Control,
     Heading(u8),
+    /// All of an item of a list or a board: its text and its controls.
+    Item,
     /// A table cell that has not joined its row yet.
     Cell,
-    /// Cells, between [`Part::Border`]s.
+    /// Cells, between [`Part::Border`]s. The row's own ref and states follow the last.
     Row,
     /// The head of the deeper lines that follow. Its one part is a [`Control`].
     Container,
@@ -79,6 +98,9 @@ pub struct Control {
     pub role: Role,
     #[serde(rename = "n", default, skip_serializing_if = "String::is_empty")]
     pub name: String,
+    /// The words on the control, where its name has more: "Edit" for "Edit Spring sale".
+    #[serde(rename = "w", default, skip_serializing_if = "String::is_empty")]
+    pub caption: String,
     /// Landmarks and meters have none.
     #[serde(rename = "e", default, serialize_with = "write_target")]
     pub target: Option<Ref>,
@@ -102,6 +124,10 @@ pub enum State {
     Invalid,
     Multiple,
     Modal,
+    Unread,
+    /// An item whose text is bolder than its list's.
+    Bold,
+    Inert,
     /// A canvas.
     Drawn,
     /// Of an input, where the role does not tell it.
@@ -173,11 +199,20 @@ fn write_target<S: Serializer>(target: &Option<Ref>, serializer: S) -> Result<S:
 
 impl Control {
     pub fn new(role: Role, name: &str, target: Option<Ref>) -> Self {
-        Self { role, name: clean(name), target, states: Vec::new() }
+        Self { role, name: clean(name), caption: String::new(), target, states: Vec::new() }
     }
 
     pub fn with(self, states: Vec<State>) -> Self {
         Self { states, ..self }
+    }
+
+    /// Adds those that it does not have.
+    pub fn add_states(&mut self, states: impl IntoIterator<Item = State>) {
+        for state in states {
+            if !self.states.contains(&state) {
+                self.states.push(state);
+            }
+        }
     }
 }
 
@@ -276,6 +311,19 @@ impl Line {
         words
     }
 
+    /// The line as it would read in another document, where everything has other refs.
+    pub fn without_refs(&self) -> Self {
+        let bare = |part: &Part| match part {
+            Part::Control(control) => Part::Control(Control { target: None, ..control.clone() }),
+            other => other.clone(),
+        };
+        if self.has_ref() {
+            Self { parts: self.parts.iter().map(bare).collect(), ..self.clone() }
+        } else {
+            self.clone()
+        }
+    }
+
     /// Whether the two say the same, wherever they stand.
     pub fn reads_as(&self, other: &Self) -> bool {
         self.kind == other.kind && (Rc::ptr_eq(&self.parts, &other.parts) || self.parts == other.parts)
@@ -310,7 +358,10 @@ pub fn run_links(lines: &[Line]) -> Vec<Line> {
     const MAX_RUN_BYTES: usize = 600;
     let is_bare_link = |line: &Line| (line.kind, line.marker) == (Kind::Link, Marker::None);
     let runs_on = |a: &Line, b: &Line| {
-        is_bare_link(a) && is_bare_link(b) && (a.depth, a.on_screen, a.layer) == (b.depth, b.on_screen, b.layer)
+        is_bare_link(a)
+            && is_bare_link(b)
+            && !b.opens
+            && (a.depth, a.on_screen, a.layer) == (b.depth, b.on_screen, b.layer)
     };
     let mut joined = Vec::with_capacity(lines.len());
     for mut run in lines.chunk_by(runs_on) {

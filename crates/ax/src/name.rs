@@ -98,7 +98,8 @@ impl<E: Element> Naming<'_, E> {
         let from_content = nested || self.role.is_named_by_content() || element.tag() == Tag::Label;
         let content =
             if from_content && !element.tag().is_field() { self.content(element, path) } else { String::new() };
-        if !content.trim_ascii().is_empty() {
+        // The glyph of an icon font is no content.
+        if !crate::escape::is_blank(&content) {
             return (content, Source::Content);
         }
         let placeholder = || element.attr(Attr::Placeholder).or_else(|| element.attr(Attr::AriaPlaceholder));
@@ -166,7 +167,7 @@ impl<E: Element> Naming<'_, E> {
     }
 
     fn content(&mut self, element: &E, path: Path) -> String {
-        let shows_text = path.depth == 0 || path.hidden_counts || !sight::is_invisible(element);
+        let shows_text = path.depth == 0 || path.hidden_counts || !self.is_invisible(element);
         let generated = |after| if shows_text { generated_text(element, after) } else { String::new() };
         let mut text = generated(false);
         for child in element.children() {
@@ -190,7 +191,7 @@ impl<E: Element> Naming<'_, E> {
         }
         let (part, source) = if self.referenced.contains(child) {
             (self.labelled_by(child, path).unwrap_or_default(), Source::Author)
-        } else if !path.hidden_counts && sight::is_invisible(child) {
+        } else if !path.hidden_counts && self.is_invisible(child) {
             (self.content(child, path), Source::Content)
         } else {
             self.own_text(child, path)
@@ -198,6 +199,11 @@ impl<E: Element> Naming<'_, E> {
         let joins = matches!(display, Keyword::Inline | Keyword::Contents | Keyword::Unknown);
         let gap = if joins && source == Source::Content && child.tag() != Tag::Br { "" } else { " " };
         text.extend([gap, &part, gap]);
+    }
+
+    /// A control that shows on hover has the same name before it does.
+    fn is_invisible(&self, part: &E) -> bool {
+        sight::is_invisible(part) && !sight::is_invisible(self.root)
     }
 
     /// Browsers leave an item's nested list out of its name, although the specification does not.

@@ -89,10 +89,11 @@ pub fn lines(lines: &[Line]) -> Printed {
 pub fn without_refs(all: &[Line]) -> String {
     let bare = |part: &Part| match part {
         Part::Control(link) if link.role == Role::Link && link.states.is_empty() => Part::Text(link.name.clone()),
-        Part::Control(control) => Part::Control(Control { target: None, ..control.clone() }),
         other => other.clone(),
     };
-    Printed::stack(all.iter().map(|it| line(&Line { parts: it.parts.iter().map(bare).collect(), ..it.clone() }))).text
+    let unlinked =
+        all.iter().map(|it| Line { parts: it.without_refs().parts.iter().map(bare).collect(), ..it.clone() });
+    Printed::stack(unlinked.map(|it| line(&it))).text
 }
 
 /// The line with its indentation and its list marker.
@@ -109,11 +110,14 @@ pub fn line(line: &Line) -> Printed {
 /// The line without its indentation or its list marker.
 pub fn body(line: &Line) -> Printed {
     let content = if line.kind == Kind::Row { row(&line.parts) } else { parts(&line.parts) };
+    let opens_with_role = matches!(line.parts.first(), Some(Part::Control(first)) if first.role != Role::Link);
     match line.kind {
         Kind::Heading(level) => Printed::from("#".repeat(level.into()) + " ").then(content),
         Kind::Container => content.then(":"),
         Kind::Note => Printed::from(NOTE).then(content),
-        Kind::Text | Kind::Cell if escape::imitates_structure(content.text.trim_ascii_start()) => {
+        Kind::Text | Kind::Cell | Kind::Item
+            if !opens_with_role && escape::imitates_structure(content.text.trim_ascii_start()) =>
+        {
             Printed::from("\\").then(content)
         }
         _ => content,
@@ -122,7 +126,8 @@ pub fn body(line: &Line) -> Printed {
 
 fn row(all: &[Part]) -> Printed {
     let mut out = Printed::from("|");
-    let inner = all.get(1..all.len().saturating_sub(1)).unwrap_or_default();
+    let end = all.iter().rposition(|part| *part == Part::Border).unwrap_or(0);
+    let inner = all.get(1..end).unwrap_or_default();
     for cell in inner.split(|part| *part == Part::Border).map(parts) {
         if !cell.text.is_empty() {
             out.text.push(' ');
@@ -134,7 +139,7 @@ fn row(all: &[Part]) -> Printed {
         }
         out.push(cell.slice(copied..cell.text.len()).then(" |"));
     }
-    out
+    out.then(parts(all.get(end + 1..).unwrap_or_default()))
 }
 
 pub fn parts(parts: &[Part]) -> Printed {
@@ -167,7 +172,7 @@ pub fn parts(parts: &[Part]) -> Printed {
 
 /// `role "name" [e7] states`, or `[name](e7) (states)`.
 pub fn control(control: &Control) -> Printed {
-    let Control { role, name, target, states } = control;
+    let Control { role, name, target, states, .. } = control;
     let mut text = String::new();
     match target {
         Some(target) if *role == Role::Link => {
@@ -180,6 +185,10 @@ pub fn control(control: &Control) -> Printed {
     let mut said = String::new();
     for state in states {
         push_state(&mut said, state);
+    }
+    // The state of the row or the item itself.
+    if matches!(role, Role::Row | Role::Listitem) && name.is_empty() && target.is_none() {
+        return ["(", said.trim_ascii_start(), ")"].concat().into();
     }
     if *role == Role::Link && !said.is_empty() {
         said = [" (", said.trim_ascii_start(), ")"].concat();
@@ -212,12 +221,19 @@ fn push_state(out: &mut String, state: &State) {
         State::Invalid => "invalid",
         State::Multiple => "multiple",
         State::Modal => "modal",
+        State::Unread => "unread",
+        State::Bold => "bold",
+        State::Inert => "inert",
         State::Drawn => "(drawn; only a screenshot shows it)",
         State::Type(kind) => &format!("type={}", escape::plain(kind)),
         State::Min(bound) => &format!("min={}", escape::plain(bound)),
         State::Max(bound) => &format!("max={}", escape::plain(bound)),
         State::Length(characters) => &format!("({characters} characters)"),
-        State::Value(text) => return push_quoted(out, "value=", text),
+        State::Value(text) => {
+            out.push_str(" value=\"");
+            push_escaped(out, &text.replace('\n', "⏎"), b"\"\\");
+            return out.push('"');
+        }
         State::Placeholder(text) => return push_quoted(out, "placeholder=", text),
         State::Text(text) => return push_quoted(out, "text=", text),
         State::Hint(text) => return push_quoted(out, "hint=", text),

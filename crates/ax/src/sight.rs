@@ -25,6 +25,8 @@ pub struct Look {
     pub block: bool,
     /// Stands apart from the words beside it.
     pub spaced: bool,
+    /// Lays its children out as a flex box.
+    pub flex: bool,
     pub position: Keyword,
     /// Its `overflow` is not `visible`.
     pub clips: bool,
@@ -35,7 +37,14 @@ pub fn look<E: Element>(element: &E) -> Look {
     let display = element.css(Css::Display);
     let boxed = !matches!(display, Inline | Contents | Ruby | RubyText | None | Unknown);
     let block = boxed && !matches!(display, InlineBlock | InlineFlex | InlineGrid | Math);
-    let mut look = Look { sight: Sight::Absent, block, spaced: boxed, position: Static, clips: false };
+    let mut look = Look {
+        sight: Sight::Absent,
+        block,
+        spaced: boxed,
+        flex: matches!(display, Flex | InlineFlex),
+        position: Static,
+        clips: false,
+    };
     if display == None || display == Unknown {
         return look;
     }

@@ -3,8 +3,8 @@
 use protocol::text::clip;
 
 use crate::{
-    Attr, Element, Flag, Role, Tag,
-    escape::clean,
+    Attr, Element, Flag, Role, Tag, class,
+    escape::{clean, clean_lines, is_blank},
     line::{Choice, State},
     name::flatten,
     role,
@@ -16,13 +16,14 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Detail {
     pub value_chars: usize,
+    pub editor_chars: usize,
     pub options: usize,
 }
 
 impl Detail {
-    pub const BRIEF: Self = Self { value_chars: 400, options: 25 };
+    pub const BRIEF: Self = Self { value_chars: 400, editor_chars: 4_000, options: 25 };
     /// For a view of one element.
-    pub const FULL: Self = Self { value_chars: 200_000, options: 5_000 };
+    pub const FULL: Self = Self { value_chars: 200_000, editor_chars: 200_000, options: 5_000 };
 }
 
 /// Input types that the role does not tell, and that decide what may be entered.
@@ -110,6 +111,12 @@ pub fn describe<E: Element>(element: &E, role: Role, name: &str, detail: Detail)
     if tag.is_field() || tag == Tag::Button || tag == Tag::Summary || element.is(Flag::Marked) {
         push_states(&mut out, element, matches!(kind.as_str(), "checkbox" | "radio"));
     }
+    if !tag.is_field() && (role.is_pressable() || role.is_handle()) && role != Role::Scrollable {
+        // A button that is called "unread" shows what is.
+        let is_news = |state: &State| !(out.contains(state) || (role == Role::Button && *state == State::Unread));
+        let drawn: Vec<_> = class::states(element).into_iter().filter(is_news).collect();
+        out.extend(drawn);
+    }
     if tag == Tag::Select {
         out.push(choices(element, detail.options));
     }
@@ -117,14 +124,15 @@ pub fn describe<E: Element>(element: &E, role: Role, name: &str, detail: Detail)
 }
 
 fn push_value<E: Element>(out: &mut Vec<State>, element: &E, role: Role, name: &str, detail: Detail) {
-    let value = value(element, role);
-    if value.trim().is_empty() {
+    let is_editor = !element.tag().is_field() && is_editing_host(element);
+    let value = if is_editor { secret::mask_cards(&crate::markdown::of(element)).into() } else { value(element, role) };
+    if is_blank(&value) {
         let placeholder = element.attr(Attr::Placeholder).or_else(|| element.attr(Attr::AriaPlaceholder));
         let placeholder = placeholder.filter(|placeholder| flatten(placeholder) != name).unwrap_or_default();
         return push_text(out, State::Placeholder, &clip(&placeholder, 80));
     }
-    let shown = clip(value.trim(), detail.value_chars);
-    push_text(out, State::Value, &shown.replace('\n', "⏎"));
+    let shown = clip(value.trim(), if is_editor { detail.editor_chars } else { detail.value_chars });
+    out.push(State::Value(clean_lines(&shown)));
     if shown.len() != value.trim().len() {
         out.push(State::Length(value.chars().count() as u32));
     }
@@ -185,35 +193,6 @@ pub fn scroll<E: Element>(pane: &E) -> Vec<State> {
         }
     }
     out
-}
-
-/// A clue to the purpose of a control that has no name.
-pub fn hint<E: Element>(element: &E) -> String {
-    let own = |it: &E| {
-        let address = it.attr(Attr::Href).and_then(|url| gist(&url, true));
-        let address = address.or_else(|| gist(&it.attr(Attr::Src)?, false));
-        address.or_else(|| {
-            [Attr::Name, Attr::Id, Attr::Class]
-                .into_iter()
-                .find_map(|attr| it.attr(attr).filter(|text| !text.is_empty()))
-        })
-    };
-    let clue = own(element).or_else(|| own(&element.child_elements().next()?)).unwrap_or_default();
-    clip(&clue, 32).into()
-}
-
-/// The last segment of an address, perhaps after its host, which is all that tells one "share" link from the next.
-fn gist(url: &str, with_host: bool) -> Option<String> {
-    if url.starts_with("data:") || url.starts_with("javascript:") {
-        return None;
-    }
-    let path = url.split(['?', '#']).next()?;
-    let last = path.rsplit('/').find(|segment| !segment.is_empty())?;
-    let absolute = with_host && (path.starts_with("http") || path.starts_with("//"));
-    Some(match path.split('/').nth(2).filter(|host| absolute && *host != last) {
-        Some(host) => [host.strip_prefix("www.").unwrap_or(host), "/", last].concat(),
-        None => last.into(),
-    })
 }
 
 /// The hidden checkbox, radio button or file input that a label is drawn in place of.

@@ -45,7 +45,7 @@ vocabulary! {
         Search = "search", Section = "section", Select = "select", Slot = "slot", Small = "small", Span = "span",
         Strike = "strike", Strong = "strong", Sub = "sub", Summary = "summary", Sup = "sup", Svg = "svg",
         Table = "table", Tbody = "tbody", Td = "td", Textarea = "textarea", Tfoot = "tfoot", Th = "th",
-        Thead = "thead", Time = "time", Tr = "tr", Ul = "ul", Video = "video",
+        Thead = "thead", Time = "time", Tr = "tr", Ul = "ul", Use = "use", Video = "video",
     }
 }
 
@@ -77,10 +77,11 @@ vocabulary! {
         AriaExpanded = "aria-expanded", AriaInvalid = "aria-invalid", AriaPressed = "aria-pressed",
         AriaReadonly = "aria-readonly", AriaRequired = "aria-required", AriaSelected = "aria-selected",
         AriaDropeffect = "aria-dropeffect", Contenteditable = "contenteditable", Draggable = "draggable",
-        Hidden = "hidden", Onclick = "onclick", Ondragover = "ondragover", Ondrop = "ondrop",
+        Hidden = "hidden", Inert = "inert", Onclick = "onclick", Ondragover = "ondragover", Ondrop = "ondrop",
         Onmousedown = "onmousedown", Tabindex = "tabindex",
         Alt = "alt", AriaLevel = "aria-level", AriaModal = "aria-modal", AriaPlaceholder = "aria-placeholder",
-        AriaRowcount = "aria-rowcount", AriaValuemax = "aria-valuemax", AriaValuemin = "aria-valuemin",
+        AriaRowcount = "aria-rowcount", AriaRowindex = "aria-rowindex",
+        AriaValuemax = "aria-valuemax", AriaValuemin = "aria-valuemin",
         AriaValuenow = "aria-valuenow", AriaValuetext = "aria-valuetext", Autocomplete = "autocomplete",
         Class = "class", Colspan = "colspan", Href = "href", Id = "id", Label = "label", List = "list", Max = "max",
         Min = "min", Multiple = "multiple", Name = "name", Open = "open", Placeholder = "placeholder",
@@ -97,9 +98,11 @@ impl Attr {
     }
 }
 
-/// Matches the elements that have a [mark](Attr::is_mark), or a class or id that may speak of dragging.
+/// Matches the elements that have a [mark](Attr::is_mark), or a class or id that may speak of dragging
+/// or of a state.
 pub fn marks_selector() -> String {
-    let mut selector = String::from("[class*=drop i],[id*=drop i],[class*=drag i],[class*=sortable]");
+    let mut selector = String::from("[class*=drop i],[id*=drop i],[class*=drag i],[class*=sortable],");
+    selector.push_str(crate::class::SELECTOR);
     for mark in Attr::ALL.iter().filter(|attr| attr.is_mark()) {
         selector.extend([",[", mark.as_str(), "]"]);
     }
@@ -111,6 +114,7 @@ vocabulary! {
     Css {
         BackgroundColor = "background-color", BackgroundImage = "background-image", Clip = "clip", Color = "color",
         Content = "content", ContentVisibility = "content-visibility", Cursor = "cursor", Display = "display",
+        FlexDirection = "flex-direction", FontWeight = "font-weight",
         FontSize = "font-size", Left = "left", ListStyleType = "list-style-type", Opacity = "opacity",
         Overflow = "overflow", OverflowX = "overflow-x", OverflowY = "overflow-y", Position = "position",
         TextSecurity = "-webkit-text-security", Top = "top", Visibility = "visibility", WhiteSpace = "white-space",
@@ -121,6 +125,7 @@ vocabulary! {
     /// A computed CSS value. `Other` is any value that needs no rule.
     Keyword {
         Other = "?", Unknown = "", Absolute = "absolute", Auto = "auto", BreakSpaces = "break-spaces",
+        Bold = "700", SemiBold = "600", Flex = "flex", Row = "row",
         Collapse = "collapse", Contents = "contents", Decimal = "decimal", Fixed = "fixed", Grab = "grab",
         Hidden = "hidden", Inline = "inline", InlineBlock = "inline-block", InlineFlex = "inline-flex",
         InlineGrid = "inline-grid", Math = "math", Move = "move", None = "none", Normal = "normal",

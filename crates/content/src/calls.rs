@@ -50,6 +50,7 @@ fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
         page::SelectText => crate::passage::select,
         // Reading
         ax::calls::GetSnapshot => crate::view::snapshot,
+        ax::calls::GetPlaces => crate::view::places::places,
         page::view::MarkShown => crate::view::mark_shown,
         page::view::PresentRefs => crate::refs::present,
         page::view::BeginAction => crate::view::begin,

@@ -25,7 +25,7 @@ const MIN_FRAME_SIDE: f64 = 50.0;
 const CANVAS_SHARE: f64 = 0.35;
 
 const METADATA: &str = "head > title,meta[content],script[type='application/ld+json']";
-const ATTRIBUTES: &str = "alt aria-colspan aria-label aria-level aria-rowspan class colspan content data-src datetime \
+const ATTRIBUTES: &str = "alt aria-colspan aria-label aria-level aria-rowindex aria-rowspan class colspan content data-src datetime \
     id itemprop lang name open property role rowspan start title type";
 
 struct Open {

@@ -6,7 +6,11 @@
 
 use std::cell::RefCell;
 
-use ax::{Role, line::hash, name::name_as};
+use ax::{
+    Role,
+    line::hash,
+    name::{flatten, name_as},
+};
 use protocol::{Error, Ref, Result, error, page::Target};
 use web_sys::Element;
 
@@ -19,6 +23,17 @@ use crate::{
 struct Identity {
     role: Role,
     name: u32,
+}
+
+impl Identity {
+    /// A tooltip names a row or a pane for want of a name, and may tell a time or a size. What is drawn says more.
+    fn of(element: &Element, role: Role, name: &str) -> Self {
+        let is_tooltip = !role.is_control()
+            && !name.is_empty()
+            && element.get_attribute("title").is_some_and(|title| flatten(&title) == name);
+        let drawn = is_tooltip.then(|| name_as(&El::new(element), Role::Clickable).0);
+        Self { role, name: hash(drawn.as_deref().unwrap_or(name)) }
+    }
 }
 
 struct Entry {
@@ -107,7 +122,7 @@ pub fn end_lease() -> u32 {
 
 /// Notes what a walk saw. Outside a lease, an element without a ref gets none.
 pub fn see(element: &Element, role: Role, name: &str) -> Option<Ref> {
-    let seen = Identity { role, name: hash(name) };
+    let seen = Identity::of(element, role, name);
     TABLE.with_borrow_mut(|table| {
         let numbers = &table.numbers[usize::from(role == Role::More)];
         match numbers.get(element) {
@@ -195,7 +210,7 @@ fn carry_over(target: Ref, old: &Element, shown: Identity) -> Option<Element> {
         TABLE.with_borrow_mut(|table| table.entry(target).map(|entry| (entry.topic, entry.last_seen)))?;
     let is_namesake = |element: &Element| {
         let (role, name) = identify(element, Some(shown.role));
-        shown == Identity { role, name: hash(&name) }
+        shown == Identity::of(element, role, &name)
     };
     let new = redrawn::successor(old, topic, is_namesake)?;
     let own_ref = existing(&new);
@@ -242,7 +257,7 @@ fn unchanged(target: Ref) -> Result<Element> {
         return Ok(element);
     }
     let (role, name) = identify(&element, Some(shown.role));
-    if shown == (Identity { role, name: hash(&name) }) {
+    if shown == Identity::of(&element, role, &name) {
         return Ok(element);
     }
     let now = if dom::is_visible(&element) {

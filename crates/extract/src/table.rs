@@ -76,12 +76,13 @@ impl Page {
         let caption = caption.or_else(|| self.nodes[id].attribute("aria-label").map(squeeze));
         let mut table = Table { caption: caption.unwrap_or_default(), ..Table::default() };
         let (mut spans, mut group, mut width, mut text_bytes) = (Vec::new(), id, 0, 0);
-        for row in self.rows(id) {
+        for parts in self.whole_rows(id) {
+            let row = parts[0];
             // A span ends with its `<thead>`, `<tbody>` or `<tfoot>`.
             if self.nodes[row].tag == "tr" && std::mem::replace(&mut group, self.nodes[row].parent) != group {
                 spans.clear();
             }
-            let cells = self.place(row, &mut spans, &mut table.partial);
+            let cells = self.place(&parts, &mut spans, &mut table.partial);
             text_bytes += cells.iter().map(String::len).sum::<usize>();
             if text_bytes + width.max(cells.len()) * (table.rows.len() + 1) * CELL_BYTES > *budget {
                 table.partial = true;
@@ -96,9 +97,9 @@ impl Page {
     }
 
     /// One row's text by column. `spans` holds, by column, the cells that reach down from above.
-    fn place(&self, row: Id, spans: &mut Vec<Option<Span>>, partial: &mut bool) -> Vec<String> {
+    fn place(&self, parts: &[Id], spans: &mut Vec<Option<Span>>, partial: &mut bool) -> Vec<String> {
         let mut column = 0;
-        for cell in self.cells(row) {
+        for cell in parts.iter().flat_map(|&part| self.cells(part)) {
             while spans.get(column).is_some_and(Option::is_some) {
                 column += 1;
             }
@@ -132,6 +133,16 @@ impl Page {
         let mut rows = self.nearest(table, |node| node.tag == "tr" || node.role() == "row");
         rows.sort_by_key(|&row| self.nodes[self.nodes[row].parent].tag == "tfoot");
         rows
+    }
+
+    /// A grid with pinned columns draws each row in parts, which have the same `aria-rowindex`, and in any order.
+    fn whole_rows(&self, table: Id) -> Vec<Vec<Id>> {
+        let index = |row: &Id| self.nodes[*row].attribute("aria-rowindex")?.trim().parse::<u32>().ok();
+        let mut rows = self.rows(table);
+        if rows.iter().all(|row| index(row).is_some()) {
+            rows.sort_by_key(index);
+        }
+        rows.chunk_by(|a, b| index(a).is_some() && index(a) == index(b)).map(<[Id]>::to_vec).collect()
     }
 
     fn cells(&self, row: Id) -> Vec<Id> {
@@ -191,6 +202,13 @@ mod tests {
         let html = "<table><tr><td><div role=grid><div role=row><i role=columnheader>A</i><i role=gridcell>1</i></div>
             </div><td>side</table><table role=presentation><tr><th>x<td>y</table>";
         assert_eq!(grids(html), [["A,1"]]);
+    }
+
+    #[test]
+    fn the_parts_of_a_pinned_row_are_one_row() {
+        let row = |index, text| format!("<div role=row aria-rowindex={index}><i role=gridcell>{text}</i></div>");
+        let rows = [row(2, "b"), row(1, "a"), row(1, "1"), row(2, "2")].concat();
+        assert_eq!(grids(&format!("<div role=grid>{rows}</div>")), [["a,1", "b,2"]]);
     }
 
     #[test]

@@ -104,6 +104,10 @@ pub async fn effect(cx: &Cx) -> Result<Effect> {
         // Style rules can show and hide things in ways that nothing reports.
         found.collect(cx, &frames, true).await?;
     }
+    if let Some(top) = frames.first().filter(|frame| frame.id == TOP_FRAME) {
+        crate::digest::note_changes(cx, top, &found.earlier);
+        crate::digest::note_changes(cx, top, &found.effect);
+    }
     let budget = cx.session.result_chars.get() / 4;
     let mut earlier = report::report(&found.earlier, budget.min(MAX_EARLIER_CHARS));
     if !earlier.text.is_empty() {

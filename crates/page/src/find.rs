@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use ax::{
     calls::GetSnapshot,
     escape::NOTE,
-    line::Line,
+    line::{Kind, Line},
     print::{self, Printed},
     text::{
         filter, paging,
@@ -14,7 +14,11 @@ use ax::{
     },
 };
 use gate::{Cx, Output};
-use protocol::{Ref, Result, bail, text::clip};
+use protocol::{
+    Ref, Result, bail,
+    page::act::{Locate, TextMatch},
+    text::clip,
+};
 use runtime::Session;
 
 use crate::{
@@ -25,6 +29,8 @@ use crate::{
 const MAX_QUERY_CHARS: usize = 500;
 const MAX_HITS: usize = 10;
 const MAX_HITS_WHEN_SURE: usize = 3;
+/// A longer line is prose, and nothing to press.
+const MAX_CAPTION_BYTES: usize = 100;
 const MAX_PROMPT_CHARS: usize = 12_000;
 
 /// Puts one question to the session's model, outside its conversation and without tools.
@@ -53,7 +59,8 @@ async fn search(cx: &Cx, query: &str, chooser: Option<Rc<dyn Chooser>>) -> Resul
         bail!(InvalidArgument, "The query must have from 1 to {MAX_QUERY_CHARS} characters. Describe what to find.");
     }
     let page = stitch(cx, &cx.top_frame().await?, &GetSnapshot { peek: true, ..GetSnapshot::default() }).await?;
-    let ranking = rank(&page.lines, query, MAX_HITS);
+    let mut ranking = rank(&page.lines, query, MAX_HITS);
+    name_text(cx, &page, &mut ranking).await;
     let chosen = match chooser.filter(|_| !ranking.sure) {
         // The ranking is still an answer if the model fails.
         Some(chooser) => choose(cx, &*chooser, query, &page, &ranking).await.unwrap_or_default(),
@@ -66,6 +73,21 @@ async fn search(cx: &Cx, query: &str, chooser: Option<Rc<dyn Chooser>>) -> Resul
     let text = Printed::stack(lines);
     page.renamed.shown_in(cx, &text).await;
     Ok(Output::text(text.text).about(clip(query, 80)))
+}
+
+/// Gives a ref to the best matches that are plain text, since a listener leaves no trace in the markup.
+async fn name_text(cx: &Cx, page: &Stitched, ranking: &mut Ranking) {
+    let Ok(top) = cx.top_frame().await else { return };
+    for hit in ranking.hits.iter_mut().take(MAX_HITS_WHEN_SURE) {
+        let line = &page.lines[hit.line];
+        let words = line.words();
+        if line.has_ref() || !matches!(line.kind, Kind::Text | Kind::Heading(_)) || words.len() > MAX_CAPTION_BYTES {
+            continue;
+        }
+        if let Ok([only]) = crate::with_refs(cx, &top, &Locate::Text(words, TextMatch::Exact)).await.as_deref() {
+            hit.printed.push(format!(" · text [{}]", only.target));
+        }
+    }
 }
 
 fn listed(ranking: &Ranking) -> Vec<Printed> {

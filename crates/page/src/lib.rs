@@ -3,6 +3,7 @@
 pub mod act;
 mod blobs;
 mod changes;
+mod digest;
 mod find;
 mod frames;
 mod look;
@@ -17,6 +18,7 @@ mod view;
 
 pub use blobs::read_blob;
 pub use changes::{Effect, Quiet, Quieted, begin_action, effect, wait_quiet};
+pub use digest::forget_shown;
 pub use find::{Chooser, find, find_in_snapshot, set_chooser};
 pub use frames::{frame_matches, frame_owner, frame_within};
 pub use refs::{frame_in_tab, frame_of, present_refs, with_refs};

@@ -33,6 +33,10 @@ pub(crate) struct PerSession {
     /// The present call is an earlier one of several, and shows nothing of the page.
     pub silent: Cell<bool>,
     pub untold: Cell<Untold>,
+    /// What it has been shown of each origin.
+    pub sites: RefCell<HashMap<String, ax::text::fold::Site>>,
+    /// It has been told how to use what is folded.
+    pub folds_explained: Cell<bool>,
     pub chooser: RefCell<Option<Rc<dyn Chooser>>>,
     /// CSS pixels for each pixel of a tab's latest screenshot.
     pub screenshot_scales: RefCell<HashMap<TabId, f64>>,

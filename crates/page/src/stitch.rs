@@ -24,6 +24,7 @@ pub(super) struct Stitched {
     /// What belongs under the header, each note on a new line. See [`look`](crate::look::look).
     pub notes: String,
     pub lines: Vec<Line>,
+    pub onwards: bool,
     pub partial: bool,
     pub renamed: Renamed,
     frames: usize,
@@ -70,7 +71,7 @@ impl Stitched {
         async move {
             let snapshot = with_refs(cx, frame, call).await?;
             if place.nesting == 0 {
-                self.title = snapshot.title;
+                (self.title, self.onwards) = (snapshot.title, snapshot.onwards);
             }
             self.partial |= snapshot.partial;
             self.renamed.add(frame, snapshot.renamed);

@@ -4,7 +4,7 @@ use ax::{
     calls::GetSnapshot,
     escape::NOTE,
     print::{self, Printed},
-    text::{filter, outline::outline, paging, size},
+    text::{budget::Budget, filter, lean::lean, outline::outline, paging, size},
 };
 use gate::{Cx, Output};
 use protocol::{Mode, Ref, Result, bail, page::view::GetAddresses, text::clip};
@@ -13,14 +13,24 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{frame_of, look::look, stitch::Stitched};
+use crate::{
+    digest::{difference, digest, rest},
+    frame_of,
+    look::look,
+    stitch::Stitched,
+};
 
 const MAX_CHARS: usize = 5_000_000;
 /// Set aside for the note at the foot of a page.
 const FOOTER_CHARS: usize = 130;
 /// However small the limit, a page holds this much besides its header and its note.
 const MIN_BODY_CHARS: usize = 40;
-const SHORT_VIEW_BYTES: usize = 2_000;
+/// So much of a page that has just been opened is read, and about so much is shown.
+const SHORT_WALK_BYTES: usize = 16_000;
+const SHORT_VIEW_CHARS: usize = 2_400;
+const MAX_SHORT_VIEW_CHARS: usize = 4_000;
+/// About so much is shown of the page on which a task starts.
+const OPENING_CHARS: usize = 2_100;
 const MAX_VIEWPORT_CHARS: usize = 8_000;
 const MAX_OUTLINE_CHARS: usize = 3_000;
 const MAX_ADDRESSES: usize = 10;
@@ -43,6 +53,9 @@ pub enum Form {
     Listed,
     /// Without the header and the refs, which differ from tab to tab.
     Bare,
+    /// Markdown for the start of a task. Nothing is folded, so that the same page reads the same. Outside Ask, long
+    /// menus and lists are cut.
+    Opening,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,6 +70,8 @@ pub struct View {
     /// Leaves out the lines that are nested deeper.
     pub max_depth: Option<usize>,
     pub form: Form,
+    /// The session's own model or client reads it. So a view without a filter is lean, and folds what they know.
+    pub spares: bool,
 }
 
 pub async fn view(cx: &Cx, view: &View) -> Result<Output> {
@@ -84,10 +99,25 @@ pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String
     let may_outline = view.filter.is_none() && view.page.is_none() && view.root.is_none();
     let locate = may_outline || view.filter == Some(Filter::Visible);
     let page = look(cx, frame, &GetSnapshot { root: view.root, locate, ..GetSnapshot::default() }).await?;
-    let header = header(frame, &page.title) + &as_evidence(cx, frame, &page).await.unwrap_or_default() + &page.notes;
+    let spared = (view.spares && may_outline && view.max_depth.is_none() && !page.partial).then(|| lean(&page.lines));
+    // A page that does not fit even so is better served by what is on screen.
+    let room = limit.saturating_sub(size(&header(frame, &page.title)) + size(&page.notes) + 2 * FOOTER_CHARS);
+    let spared =
+        spared.filter(|lines| lines.iter().map(|line| size(&print::line(line).text) + 1).sum::<usize>() <= room);
+    let evidence = as_evidence(cx, frame, &page.title, spared.as_ref().unwrap_or(&page.lines)).await;
+    let header = header(frame, &page.title) + &evidence.unwrap_or_default() + &page.notes;
+    if spared.is_some() {
+        let is_opening = view.form == Form::Opening;
+        let aim = if is_opening && cx.session.mode.get() != Mode::Ask { OPENING_CHARS } else { room };
+        let body = digest(cx, frame, &page, Budget::about(aim, room), !is_opening).await;
+        let printed = Printed::stack([header.into(), or_empty(body)]);
+        page.renamed.shown_in(cx, &printed).await;
+        return Ok((page.title, printed));
+    }
     let mut lines = match view.filter {
         Some(Filter::Interactive) => filter::interactive(&page.lines),
         Some(Filter::Visible) => filter::on_screen(&page.lines),
+        None if page.onwards => rest(cx, &page.lines),
         Some(Filter::All) | None => page.lines.clone(),
     };
     lines.retain(|line| view.max_depth.is_none_or(|max| usize::from(line.depth) <= max));
@@ -105,7 +135,7 @@ pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String
         one_page(pages, view)?
     };
     let mut printed = Printed::stack([header.into(), body]);
-    if view.root.is_some() {
+    if view.root.is_some() && !page.onwards {
         let addresses = addresses(cx, frame, &printed).await?;
         if size(&printed.text) + size(&addresses) <= limit {
             printed.push(addresses);
@@ -115,7 +145,7 @@ pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String
     Ok((page.title, printed))
 }
 
-/// The title, the address and the start of the page, for one that has just been opened.
+/// The title, the address and what matters most of a page that has just been opened.
 pub async fn short_view(cx: &Cx) -> Result<String> {
     if let Some(line) = crate::steps::in_place_of_view(cx).await? {
         return Ok(line);
@@ -124,30 +154,24 @@ pub async fn short_view(cx: &Cx) -> Result<String> {
     if !cx.may_show(&frame).await {
         return Ok(format!("{} · tab {}", cx.describe_page(&frame.url, "").await, frame.tab));
     }
-    let page = look(cx, &frame, &GetSnapshot { brief: Some(SHORT_VIEW_BYTES), ..GetSnapshot::default() }).await?;
-    let mut pages = paging::pages(
-        page.lines.iter().map(print::line),
-        (2 * SHORT_VIEW_BYTES).min(cx.session.result_chars.get() / 2),
-    );
-    let more = if page.partial || pages.len() > 1 {
-        format!("\n{NOTE}This is only the start of the page.")
-    } else {
-        String::new()
+    let page = look(cx, &frame, &GetSnapshot { brief: Some(SHORT_WALK_BYTES), ..GetSnapshot::default() }).await?;
+    let limit = MAX_SHORT_VIEW_CHARS.min(cx.session.result_chars.get() / 2);
+    let body = match difference(cx, &frame, &page).filter(|rows| size(&rows.text) <= limit) {
+        Some(rows) => rows,
+        None => digest(cx, &frame, &page, Budget::about(SHORT_VIEW_CHARS, limit), true).await,
     };
-    let printed =
-        Printed::stack([(header(&frame, &page.title) + &page.notes).into(), or_empty(pages.swap_remove(0).printed)])
-            .then(more);
+    let printed = Printed::stack([(header(&frame, &page.title) + &page.notes).into(), or_empty(body)]);
     page.renamed.shown_in(cx, &printed).await;
     Ok(printed.text)
 }
 
 /// In Ask the view is what an answer cites. In Act it changes with every step, and would only fill the store.
-async fn as_evidence(cx: &Cx, frame: &Frame, page: &Stitched) -> Option<String> {
+async fn as_evidence(cx: &Cx, frame: &Frame, title: &str, lines: &[ax::line::Line]) -> Option<String> {
     if cx.session.mode.get() != Mode::Ask || matches!(cx.session.kind, Kind::Bridge { .. }) {
         return None;
     }
-    let text = print::without_refs(&page.lines);
-    Some(format!(" · evidence {}", cx.keep_evidence(&frame.url, &page.title, None, &text).await?))
+    let text = print::without_refs(lines);
+    Some(format!(" · evidence {}", cx.keep_evidence(&frame.url, title, None, &text).await?))
 }
 
 fn header(frame: &Frame, title: &str) -> String {

@@ -116,6 +116,8 @@ pub async fn run_once(env: &Rc<Env>, session: &Rc<Session>, id: &str, given: &Va
     let (values, mut workflow) = (complete(&saved.workflow, given)?, saved.workflow.clone());
     gate::inherit(env, session, &sources).await?;
     let ending = replay::replay(env, session, &mut workflow, &values, Manner { may_point: true, dry: false }).await;
+    // Nobody has read the results of its steps.
+    page::forget_shown(session);
     if ending.status != RowStatus::Done {
         return Err(Error::new(ending.code.unwrap_or(Code::Internal), ending.detail));
     }

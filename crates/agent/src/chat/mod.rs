@@ -148,6 +148,7 @@ impl Chat {
 
     /// Starts a new prefix, in which reasoning that was signed over the old one is void.
     pub(crate) fn rewrite_history(&self, history: Vec<Logged>) {
+        page::forget_shown(&self.session);
         self.history.take();
         self.write(Write::delete_all::<Logged>(&format!("{}/", self.id())));
         for Logged { seq, mut message } in history {

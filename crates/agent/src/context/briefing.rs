@@ -87,7 +87,8 @@ impl Chat {
 
     /// A tab as the model is shown it, or the reason why it cannot be.
     pub(crate) async fn view(&self, tab: Option<TabId>) -> String {
-        let look = Call { tab, ..Call::new("get_accessibility_tree", json!({})) };
+        let args = if tab.is_none() { json!({"form": "opening"}) } else { json!({}) };
+        let look = Call { tab, ..Call::new("get_accessibility_tree", args) };
         self.wrap(
             &gate::dispatch(&self.env, &self.session, look)
                 .await

@@ -83,7 +83,7 @@ pub fn under_heading<'a>(lines: &[Line], found: &[Candidate<'a>], text: &str) ->
 pub fn best<'a>(lines: &[Line], mut found: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
     let rank = |candidate: &Candidate| {
         let is_covered = lines[candidate.line].layer != Layer::Modal;
-        let is_disabled = candidate.control.states.contains(&State::Disabled);
+        let is_disabled = candidate.control.states.iter().any(|it| matches!(it, State::Disabled | State::Inert));
         let is_container = lines[candidate.line].kind == Kind::Container;
         (candidate.agreement, is_covered, candidate.other_role, is_container, is_disabled)
     };
@@ -94,6 +94,7 @@ pub fn best<'a>(lines: &[Line], mut found: Vec<Candidate<'a>>) -> Vec<Candidate<
 
 fn part_text(part: &Part) -> Option<&str> {
     match part {
+        Part::Control(Control { caption, .. }) if !caption.is_empty() => Some(caption),
         Part::Text(text) | Part::Control(Control { name: text, .. }) => Some(text),
         _ => None,
     }
@@ -108,7 +109,9 @@ fn agreement(control: &Control, wanted: &str) -> Option<Agreement> {
     });
     if name == wanted {
         Some(Agreement::Name)
-    } else if other_texts.any(|text| fold(text) == wanted) {
+    } else if other_texts.any(|text| fold(text) == wanted)
+        || (!control.caption.is_empty() && fold(&control.caption) == wanted)
+    {
         Some(Agreement::OtherText)
     } else {
         word_position(&name, wanted).map(|at| if at == 0 { Agreement::Start } else { Agreement::Part })

@@ -1,8 +1,13 @@
-//! From a view's lines to what a caller reads: filtering, paging, ranking and reporting changes.
+//! From a view's lines to what a caller reads: filtering, folding, paging, ranking and reporting changes.
 
+pub mod actions;
+pub mod budget;
 pub mod description;
+pub mod digest;
 pub mod filter;
 pub mod fitting;
+pub mod fold;
+pub mod lean;
 pub mod outline;
 pub mod paging;
 pub mod rank;

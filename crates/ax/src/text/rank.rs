@@ -24,6 +24,8 @@ pub struct Hit {
     pub target: Option<Ref>,
     /// The match, and where it is.
     pub printed: Printed,
+    /// The index of its line.
+    pub line: usize,
     pub score: f32,
 }
 
@@ -185,6 +187,7 @@ pub fn rank(lines: &[Line], description: &str, limit: usize) -> Ranking {
     let hit = |(score, it): &(f32, &Candidate<'_>)| Hit {
         target: it.control.and_then(|control| control.target),
         printed: describe(lines, it, &query, &context),
+        line: it.line,
         score: *score,
     };
     let sure = tied == 1 && scored.first().is_some_and(|(_, it)| coverage(it) >= SURE_COVERAGE);

@@ -2,12 +2,15 @@
 
 use protocol::text::clip;
 
-use super::size;
+use super::{
+    lean::{is_item, lean},
+    size,
+};
 use crate::{
     Role,
     calls::{Change, ChangeKind, Changes},
     escape::NOTE,
-    line::{Line, Part},
+    line::{Kind, Layer, Line, Part},
     print::{Printed, body},
 };
 
@@ -16,16 +19,21 @@ const MAX_REMOVED: usize = 5;
 const REMOVED_CHARS: usize = 80;
 const MAX_RESTLESS: usize = 2;
 const LINE_CHARS: usize = 700;
+const ITEM_CHARS: usize = 2_000;
 /// A changed line that is longer is cut down to the change and its surroundings.
 const WHOLE_LINE_BYTES: usize = 240;
 const CONTEXT_BYTES: usize = 50;
 
 /// Lines that start with `+`, `-` or `~`, in about `budget` characters, and a note of what did not fit.
 pub fn report(changes: &Changes, budget: usize) -> Printed {
-    let (mut rows, mut used) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut alert_depth = None;
     let (mut removed, mut left_out) = (0, changes.left_out);
     let mut base_depth = None;
-    for change in &pair_edits(&changes.lines) {
+    for change in &pair_edits(&leaner(&changes.lines)) {
+        let line = &change.line;
+        let is_alert = line.container().is_some_and(|head| head.role == Role::Alert);
+        alert_depth = alert_depth.filter(|depth| line.depth > *depth).or(is_alert.then_some(line.depth));
         base_depth = (change.kind == ChangeKind::Added).then(|| base_depth.unwrap_or(u8::MAX).min(change.line.depth));
         let row = match change.kind {
             ChangeKind::Restless => continue,
@@ -39,9 +47,16 @@ pub fn report(changes: &Changes, budget: usize) -> Printed {
             }
             ChangeKind::Added => {
                 let indent = usize::from(change.line.depth - base_depth.unwrap_or_default());
-                Printed::from(format!("+ {}", " ".repeat(indent))).then(body(&change.line).clip(LINE_CHARS))
+                Printed::from(format!("+ {}", " ".repeat(indent))).then(body(line).clip(if is_item(line) {
+                    ITEM_CHARS
+                } else {
+                    LINE_CHARS
+                }))
             }
             ChangeKind::Changed => Printed::from("~ ").then(edit(change.other.as_ref(), &change.line)),
+            ChangeKind::Redrawn => Printed::from("~ ").then(body(line).clip(ITEM_CHARS)).then(" (new ref)"),
+            ChangeKind::Noted if line.kind == Kind::Note => body(line),
+            ChangeKind::Noted => Printed::from("~ ").then(body(line)),
             ChangeKind::Moved => {
                 let place = match &change.other {
                     Some(above) => Printed::from("after ").then(body(above).clip(60)),
@@ -50,9 +65,17 @@ pub fn report(changes: &Changes, budget: usize) -> Printed {
                 Printed::from("~ ").then(body(&change.line).clip(160)).then(" (moved ").then(place).then(")")
             }
         };
-        used += size(&row.text) + 1;
-        if used <= budget || rows.is_empty() { rows.push(row) } else { left_out += 1 }
+        let urgency = match change.kind {
+            ChangeKind::Redrawn => Urgency::Low,
+            ChangeKind::Noted => Urgency::High,
+            _ if line.layer != Layer::Page || alert_depth.is_some() => Urgency::High,
+            _ => Urgency::Usual,
+        };
+        rows.push((urgency, row));
     }
+    let count = rows.len();
+    let mut rows = within(rows, budget);
+    left_out += (count - rows.len()) as u32;
     if removed > MAX_REMOVED {
         rows.push(format!("{NOTE}{} more lines were removed.", removed - MAX_REMOVED).into());
     }
@@ -60,6 +83,41 @@ pub fn report(changes: &Changes, budget: usize) -> Printed {
         rows.push(format!("{NOTE}{left_out} more lines changed. Look at the page to see them.").into());
     }
     Printed::stack(rows)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    /// Dialogs and messages.
+    High,
+    Usual,
+    Low,
+}
+
+/// The most urgent rows that fit, and at least one, in their order.
+fn within(rows: Vec<(Urgency, Printed)>, budget: usize) -> Vec<Printed> {
+    let mut order: Vec<_> = (0..rows.len()).collect();
+    order.sort_by_key(|at| rows[*at].0);
+    let (mut kept, mut used) = (vec![false; rows.len()], 0);
+    for (count, at) in order.into_iter().enumerate() {
+        used += size(&rows[at].1.text) + 1;
+        kept[at] = used <= budget || count == 0;
+    }
+    rows.into_iter().zip(kept).filter_map(|((_, row), kept)| kept.then_some(row)).collect()
+}
+
+/// New content is as lean as in a view.
+fn leaner(changes: &[Change]) -> Vec<Change> {
+    let mut all = Vec::new();
+    for run in changes.chunk_by(|a, b| a.kind == b.kind) {
+        match run[0].kind {
+            kind @ (ChangeKind::Added | ChangeKind::Redrawn) => {
+                let lines: Vec<_> = run.iter().map(|change| change.line.clone()).collect();
+                all.extend(lean(&lines).into_iter().map(|line| Change { kind, line, other: None }));
+            }
+            _ => all.extend_from_slice(run),
+        }
+    }
+    all
 }
 
 /// One note for all that changes by itself.
@@ -159,6 +217,12 @@ mod tests {
         let line = |word| format!("{}{word} {}", "before ".repeat(200), "after ".repeat(200));
         let text = reported(&line("old"), &line("new"), 500);
         assert!(text.starts_with("~ …before") && text.contains("before new after") && text.len() < 160, "{text}");
+    }
+
+    #[test]
+    fn a_message_is_not_crowded_out() {
+        let text = reported("", &format!("{}<p role=alert>Not saved", "<p>Some new row</p>".repeat(40)), 80);
+        assert!(text.contains("+ alert:\n+  Not saved\n>> 37 more lines changed"), "{text}");
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The words of a search, and how well one word stands for another.
 
+use protocol::text::is_unspaced;
+
 use crate::Role;
 
 const ARTICLES: [&str; 3] = ["a", "an", "the"];
@@ -50,11 +52,6 @@ const COMPOUNDS: &[(&str, &str)] = &[
     ("e", "mail"),
     ("drop", "down"),
 ];
-
-/// Scripts that put no spaces between words are indexed by pairs of characters.
-fn is_unspaced(char: char) -> bool {
-    matches!(char, '\u{0e00}'..='\u{0eff}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
-}
 
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms: Vec<String> = Vec::new();

@@ -3,18 +3,22 @@
 use super::{
     Host, Level, Probe, Walk,
     handle::Handle,
+    items::as_item,
     sheet::{as_name, joined},
 };
 use crate::{
-    Element, Extent, Flag, Role,
-    escape::is_blank,
-    line::{Control, Kind, Line, Part, State, weight},
+    Attr, Element, Extent, Flag, Role,
+    escape::{clean, is_blank},
+    hint,
+    line::{Control, Kind, Line, Origin, Part, State, weight},
     name::{Named, Source, name_as, named},
     state::{self, push_text},
 };
 
 /// A handle with more text is shown as a container.
 const MAX_HANDLE_NAME_BYTES: usize = 100;
+/// A wider handle is a row, whose icons may each do something else.
+const MAX_BUTTON_WIDTH: f64 = 240.0;
 /// A pane with this much height for each line cannot have drawn all its rows.
 const VIRTUAL_PIXELS_PER_LINE: f64 = 250.0;
 
@@ -27,17 +31,30 @@ fn covers(name: &str, text: &str) -> bool {
     }
 }
 
+fn has_no_room<E: Element>(element: &E) -> bool {
+    let rect = element.rect();
+    rect.width < 2.0 || rect.height < 2.0
+}
+
 impl<E: Element> Walk<E> {
     pub(super) fn control(&mut self, level: &mut Level<E>, name: Option<Named>, host: &mut dyn Host<E>) {
         let mut inner = self.resume(level);
         let (element, role) = (&level.element, level.role);
         let Named { name, spaced, .. } = name.unwrap_or_else(|| named(element, role));
+        // A menu keeps items for what it shows at other times.
+        if role == Role::Menuitem && name.is_empty() && inner.is_empty() && has_no_room(element) {
+            return;
+        }
         let target = host.ref_for(element, role, &name);
         let field = state::stood_in_for(element).unwrap_or_else(|| element.clone());
         if element.tag().is_field() {
             host.watch(element, Probe::Field);
         }
         let mut states = state::describe(&field, role, &name, self.options.detail);
+        if level.ticked && !states.contains(&State::Checked) {
+            states.push(State::Checked);
+        }
+        states.extend(level.inner.inert.then_some(State::Inert));
         if let Some(Handle { role: Role::Scrollable, state, .. }) = &level.handle {
             host.watch(element, Probe::Scroll);
             states.extend_from_slice(state);
@@ -56,11 +73,15 @@ impl<E: Element> Walk<E> {
         } else if !covers(shown, &drawn) {
             push_text(&mut states, State::Text, &drawn);
         }
-        if is_blank(shown) && (role != Role::Listbox || inner.is_empty()) {
-            push_text(&mut states, State::Hint, &state::hint(element));
+        let is_known_by_content = if role == Role::Listbox { !inner.is_empty() } else { !is_blank(&drawn) };
+        if is_blank(shown) && !is_known_by_content {
+            push_text(&mut states, State::Hint, &hint::of(element));
         }
 
-        let control = Control::new(role, shown, Some(target)).with(states);
+        let mut control = Control::new(role, shown, Some(target)).with(states);
+        if role.is_pressable() && drawn.len() < shown.len() && covers(shown, &drawn) {
+            control.caption = clean(&drawn);
+        }
         if role == Role::Link {
             if spaced[0] {
                 self.sheet.space();
@@ -80,20 +101,29 @@ impl<E: Element> Walk<E> {
         }
     }
 
-    pub(super) fn handle(&mut self, level: &mut Level<E>, handle: &Handle, host: &mut dyn Host<E>) {
-        let inner = self.resume(level);
+    /// Tells whether the element got a ref.
+    pub(super) fn handle(&mut self, level: &mut Level<E>, handle: &Handle, host: &mut dyn Host<E>) -> bool {
+        let mut inner = self.resume(level);
         let element = &level.element.clone();
+        if handle.role == Role::Clickable && icons_decorate(element, &inner) {
+            inner.retain(|line| line.origin != Origin::Icon);
+        }
         let is_short = inner.len() <= MAX_HANDLE_NAME_BYTES && !inner.iter().any(Line::has_ref);
         let text = is_short.then(|| joined(&inner, " ")).flatten().filter(|text| weight(text) <= MAX_HANDLE_NAME_BYTES);
+        let is_control = |line: &Line| line.has_ref() && matches!(line.kind, Kind::Link | Kind::Control);
+        let is_real = |line: &Line| is_control(line) && line.controls().all(|control| !control.role.is_handle());
         let only_wraps = handle.role == Role::Clickable
-            && matches!(&inner[..], [only] if only.has_ref() && matches!(only.kind, Kind::Link | Kind::Control));
-        let is_nothing = inner.is_empty() && { element.rect().width < 2.0 || element.rect().height < 2.0 };
-        if only_wraps || is_nothing || (handle.doubtful && text.is_none() && level.role != Role::Row) {
-            return match &inner[..] {
-                [] => {}
-                [only] if !level.look.block && matches!(only.kind, Kind::Link | Kind::Text) => self.sheet.splice(only),
-                _ => self.restore(level, inner),
+            && match &inner[..] {
+                [] => false,
+                [only] => is_control(only),
+                all => all.iter().all(is_real) && !element.has(Attr::Onclick),
             };
+        let is_nothing = inner.is_empty() && has_no_room(element);
+        // A row or an item may be chosen apart from what its controls do.
+        let is_item = level.role == Role::Row || (level.role == Role::Listitem && element.has(Attr::AriaSelected));
+        if only_wraps || is_nothing || (handle.doubtful && text.is_none() && !is_item) {
+            self.unwrap(level, inner);
+            return false;
         }
         let (name, source) = name_as(element, handle.role);
         let target = Some(host.ref_for(element, handle.role, &name));
@@ -104,24 +134,72 @@ impl<E: Element> Walk<E> {
         }
         if handle.role == Role::Scrollable {
             host.watch(element, Probe::Scroll);
-        } else if let Some(text) = text {
+        } else if level.inner.inert {
+            states.push(State::Inert);
+        }
+        if handle.role != Role::Scrollable
+            && let Some(text) = text
+        {
             let text = as_name(&text);
             let shown = if label.is_empty() { &text } else { label };
             if is_blank(shown) {
-                push_text(&mut states, State::Hint, &state::hint(element));
+                push_text(&mut states, State::Hint, &hint::of(element));
             } else if !covers(shown, &text) {
                 push_text(&mut states, State::Text, &text);
             }
             self.restore(level, Vec::new());
-            return self.sheet.add(Line::of(Kind::Control, Control::new(handle.role, shown, target).with(states)));
+            let origin = if handle.is_icon { Origin::Icon } else { Origin::Plain };
+            let control = Control::new(handle.role, shown, target).with(states);
+            self.sheet.add(Line { origin, ..Line::of(Kind::Control, control) });
+            return true;
         }
+        let control = Control::new(handle.role, label, target).with(states);
         let lines = inner.len();
+        let one_line = if handle.role == Role::Scrollable { None } else { on_one_line(&control, &inner) };
         self.restore(level, inner);
+        if let Some((kind, parts)) = one_line {
+            let origin = self.sheet.lines[level.first_line].origin;
+            self.sheet.fold(level.first_line, kind, parts);
+            self.sheet.lines[level.first_line].origin = if kind == Kind::Row { origin } else { Origin::Plain };
+            return true;
+        }
         if handle.role == Role::Scrollable && is_virtual(element.extent(true), lines) {
             self.sheet.add(Line::note("More rows exist than are drawn. Scroll this pane to list them."));
         }
-        self.sheet.nest(level.first_line, Control::new(handle.role, label, target).with(states));
+        self.sheet.nest(level.first_line, control);
+        true
     }
+}
+
+/// A handle with what it holds: after a row's cells, so that those stay under their headers, and before anything else.
+fn on_one_line(handle: &Control, inner: &[Line]) -> Option<(Kind, Vec<Part>)> {
+    let handle = Part::Control(handle.clone());
+    match inner {
+        [] => None,
+        [row] if row.kind == Kind::Row => {
+            Some((Kind::Row, [&row.parts[..], &[Part::Text(" ".into()), handle]].concat()))
+        }
+        _ => Some((Kind::Item, [vec![handle, Part::Text(": ".into())], as_item(inner)?].concat())),
+    }
+}
+
+/// Whether the icons in a clickable are only its picture: it is an icon itself, opens a menu, or is a small button
+/// with its icon before its words and perhaps an arrow after them.
+fn icons_decorate<E: Element>(element: &E, inner: &[Line]) -> bool {
+    let is_icon = |line: &Line| line.origin == Origin::Icon;
+    let icons = inner.iter().filter(|line| is_icon(line)).count();
+    if icons == 0 || inner.len() > icons + 1 || inner.iter().any(|line| !is_icon(line) && line.has_ref()) {
+        return false;
+    }
+    let is_arrow = |line: &Line| {
+        let points = |hint: &str| ["caret", "chevron", "triangle", "angle", "arrow"].iter().any(|it| hint.contains(it));
+        line.controls().flat_map(|it| &it.states).any(|state| matches!(state, State::Hint(hint) if points(hint)))
+    };
+    let is_button = match inner.iter().position(|line| !is_icon(line)) {
+        None => inner[1..].iter().all(is_arrow),
+        Some(words) => words <= 1 && !inner[..words].iter().any(is_arrow) && inner[words + 1..].iter().all(is_arrow),
+    };
+    element.has(Attr::AriaExpanded) || (is_button && element.rect().width <= MAX_BUTTON_WIDTH)
 }
 
 /// Whether a pane scrolls over far more than its lines could fill.

@@ -18,6 +18,9 @@ impl<E: Element> Walk<E> {
         if level.inner.clipped || level.inner.muted || level.only_summary || level.look.sight != Sight::Seen {
             return;
         }
+        if level.inner.awaits_hover && !level.inner.in_control {
+            return;
+        }
         let blank = text.trim_ascii().is_empty();
         if !blank && !*level.legible.get_or_insert_with(|| sight::is_legible(&level.element)) {
             return;
@@ -38,6 +41,7 @@ impl<E: Element> Walk<E> {
             }
             self.sheet.indent(row.len() - row.trim_ascii_start().len());
             self.sheet.words(row);
+            self.sheet.mark_draft_preformatted();
         }
     }
 
@@ -50,15 +54,28 @@ impl<E: Element> Walk<E> {
         if tag == Tag::Br {
             return self.sheet.end_line();
         }
-        let look = sight::look(&element);
+        let mut look = sight::look(&element);
+        // An item is a block, however it lays out its parts.
+        look.block |= tag == Tag::Li && look.flex;
+        let outer = self.stack.last().map(|parent| parent.inner).unwrap_or_default();
+        if outer.awaits_hover && look.sight == Sight::Invisible {
+            look.sight = Sight::Seen;
+        }
         let parent_is_invisible = self.stack.last().is_some_and(|parent| parent.look.sight == Sight::Invisible);
-        if look.sight != Sight::Seen && !(look.sight == Sight::Invisible && parent_is_invisible) {
+        let is_hidden = look.sight != Sight::Seen && !(look.sight == Sight::Invisible && parent_is_invisible);
+        if is_hidden {
             host.watch(&element, Probe::Sight);
         }
-        if look.sight == Sight::Absent {
+        let is_permalink = self.stack.last().is_some_and(|parent| parent.role == Role::Heading);
+        let awaits_hover = is_hidden && !is_permalink && shows_on_hover(&element, look, outer);
+        if awaits_hover {
+            (look.sight, look.spaced) = (Sight::Seen, true);
+        } else if look.sight == Sight::Absent {
             return;
         }
         let mut level = self.level(element, look, Role::Generic);
+        level.outer.awaits_hover |= awaits_hover;
+        level.inner.awaits_hover |= awaits_hover;
         if level.incremental && self.reuse(&mut level, host) {
             return;
         }
@@ -104,6 +121,8 @@ impl<E: Element> Walk<E> {
             restless: false,
             only_summary: false,
             legible: None,
+            pieces: Vec::new(),
+            ticked: false,
         }
     }
 
@@ -112,7 +131,9 @@ impl<E: Element> Walk<E> {
             Memory::Unchanged(block) if block.key == (level.outer, level.marker) && level.look.sight == Sight::Seen => {
                 self.sheet.end_line();
                 self.sheet.bytes += block.lines.iter().map(|line| weight(&line.parts)).sum::<usize>();
+                let first = self.sheet.lines.len();
                 self.sheet.lines.extend_from_slice(&block.lines);
+                self.note_piece(&level.element, first);
                 self.nodes += block.nodes;
                 if let Some(parent) = self.stack.last_mut() {
                     parent.remembered_nodes += block.nodes;
@@ -142,6 +163,11 @@ impl<E: Element> Walk<E> {
             Sight::Seen if outer.clipped => return true,
             Sight::Seen => {}
         }
+        inner.in_item |= matches!(role, Role::Row | Role::Listitem | Role::Article);
+        inner.in_menu |= matches!(role, Role::Menu | Role::Listbox);
+        inner.in_navigation |= matches!(role, Role::Navigation | Role::Menubar | Role::Banner);
+        inner.in_svg |= element.tag() == Tag::Svg;
+        inner.inert |= element.has(Attr::Inert);
         level.role = role;
         if element.tag() == Tag::Label && self.classify_label(level, host) {
             return true;
@@ -177,7 +203,7 @@ impl<E: Element> Walk<E> {
 
     fn open(&mut self, mut level: Level<E>, host: &mut dyn Host<E>) {
         let (element, look, role) = (&level.element, level.look, level.role);
-        let collected = role.is_control() || level.handle.is_some() || role == Role::Deletion;
+        let collected = role.is_control() || level.handle.is_some() || role == Role::Deletion || level.is_inline_flex();
         if look.block || super::structure::shapes_lines(role) {
             self.sheet.end_line();
         } else if look.spaced {
@@ -238,7 +264,28 @@ impl<E: Element> Walk<E> {
     }
 }
 
+/// Whether a hidden element is, or holds, controls that come into view under the pointer, as a row's often do. A menu
+/// that drops down is left until it has.
+fn shows_on_hover<E: Element>(element: &E, look: Look, outer: Inherited) -> bool {
+    let may = match look.sight {
+        Sight::Absent => outer.in_item && element.css(Css::Position) == Keyword::Static,
+        // A transparent control is listed anyway.
+        Sight::Concealed => !role(element).is_control(),
+        Sight::Invisible => true,
+        Sight::Seen | Sight::Clipped => false,
+    };
+    may && !(outer.in_control || outer.in_navigation || outer.clipped)
+        && !matches!(element.tag(), Tag::Ul | Tag::Nav)
+        && !matches!(role(element), Role::Menu | Role::Tooltip | Role::Dialog)
+        && element.is(Flag::ShownOnHover)
+}
+
 impl<E: Element> Level<E> {
+    /// Its children are blocks, and yet it stands in a line.
+    pub(super) fn is_inline_flex(&self) -> bool {
+        self.look.flex && !self.look.block && self.role == Role::Generic && self.handle.is_none()
+    }
+
     fn overflows(&self, rect: protocol::page::Rect) -> bool {
         self.element.extent(true).total > rect.height + 100.0
     }

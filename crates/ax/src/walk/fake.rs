@@ -36,8 +36,11 @@ impl<'a> Fake<'a> {
         use Tag::*;
         match self.tag() {
             _ if self.has(Attr::Hidden) => "none",
+            _ if self.parent().is_some_and(|it| it.declared(Css::Display).is_some_and(|it| it.ends_with("flex"))) => {
+                "block"
+            }
             Button | Input | Select | Textarea => "inline-block",
-            Other | A | B | Br | Del | I | Img | Label | Span | Svg => "inline",
+            Other | A | B | Br | Code | Del | Em | I | Img | Label | Span | Strong | Svg | Use => "inline",
             _ => "block",
         }
     }
@@ -76,6 +79,7 @@ impl<'a> Element for Fake<'a> {
             Flag::Selected => self.0.attr("selected").is_some(),
             Flag::Disabled => self.0.attr("disabled").is_some(),
             Flag::Marked => true,
+            Flag::ShownOnHover => self.0.attr("data-hover").is_some(),
             Flag::Leaf => self.child_elements().next().is_none(),
             Flag::Password => self.input_type() == "password",
             Flag::Indeterminate | Flag::Invalid | Flag::Modal | Flag::FaintText | Flag::Framed => false,
@@ -110,6 +114,7 @@ impl<'a> Element for Fake<'a> {
         let declared = self.lineage().take(if inherits { usize::MAX } else { 1 }).find_map(|it| it.declared(property));
         let initial = match property {
             Css::Display => self.display(),
+            Css::FlexDirection => "row",
             Css::ListStyleType => "decimal",
             Css::Overflow | Css::Visibility => "visible",
             Css::Position => "static",
@@ -124,7 +129,8 @@ impl<'a> Element for Fake<'a> {
     }
 
     fn rect(&self) -> Rect {
-        Rect { width: 100.0, height: 20.0, ..Rect::default() }
+        let is_icon = matches!(self.tag(), Tag::I | Tag::Svg);
+        Rect { width: if is_icon { 20.0 } else { 100.0 }, height: 20.0, ..Rect::default() }
     }
 
     fn viewport(&self) -> Rect {

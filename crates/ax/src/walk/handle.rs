@@ -10,18 +10,19 @@ pub struct Handle {
     pub state: Vec<State>,
     /// The evidence is thin, so the element counts only if it is small and holds no control.
     pub doubtful: bool,
+    pub is_icon: bool,
 }
 
 /// A content script cannot see a page's listeners, so this goes by the cursor and by attributes.
 pub fn of<E: Element>(element: &E, role: Role, look: Look, cursor: Keyword, outer: Inherited) -> Option<Handle> {
-    let handle = |role, doubtful| Some(Handle { role, state: Vec::new(), doubtful });
+    let handle = |role, doubtful| Some(Handle { role, state: Vec::new(), doubtful, is_icon: false });
     if matches!(element.tag(), Tag::Html | Tag::Body) {
         return None;
     }
     if look.clips {
         let state = state::scroll(element);
         if !state.is_empty() {
-            return Some(Handle { role: Role::Scrollable, state, doubtful: false });
+            return Some(Handle { role: Role::Scrollable, state, doubtful: false, is_icon: false });
         }
     }
     if outer.in_control || outer.muted {
@@ -38,7 +39,11 @@ pub fn of<E: Element>(element: &E, role: Role, look: Look, cursor: Keyword, oute
     if (pointer && !outer.pointer) || element.has(Attr::Onclick) || element.has(Attr::Onmousedown) {
         return handle(Role::Clickable, false);
     }
-    let focusable = number(element, Attr::Tabindex).is_some_and(|index| index >= 0 || role == Role::Gridcell);
+    // In a list that the arrow keys move through, only the current item is in the tab order.
+    let is_item = matches!(role, Role::Row | Role::Listitem);
+    let roves = role == Role::Gridcell || is_item || (outer.in_item && role == Role::Generic);
+    let focusable = number(element, Attr::Tabindex).is_some_and(|index| index >= 0 || roves)
+        || (is_item && element.has(Attr::AriaSelected));
     let plain = role.is_cell() || matches!(role, Role::Generic | Role::Img | Role::Listitem | Role::Row);
     // Scripts turn anchors without an address into buttons, and they leave no other trace.
     let scripted_anchor = || element.tag() == Tag::A && !element.has(Attr::Name) && !element.has(Attr::Id);
@@ -46,8 +51,11 @@ pub fn of<E: Element>(element: &E, role: Role, look: Look, cursor: Keyword, oute
     let replaced = || {
         element.tag() == Tag::Span && element.children().next().is_none() && element.css(Css::Content) == Keyword::Other
     };
-    if (focusable && plain) || scripted_anchor() || ((pointer || replaced()) && is_icon(element)) {
+    if (focusable && plain) || scripted_anchor() {
         return handle(Role::Clickable, true);
+    }
+    if (pointer || replaced()) && is_icon(element) {
+        return Some(Handle { role: Role::Clickable, state: Vec::new(), doubtful: true, is_icon: true });
     }
     None
 }

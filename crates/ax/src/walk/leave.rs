@@ -1,9 +1,9 @@
 //! What the walk does once an element's content is known.
 
-use super::{Block, Host, Level, Walk, structure::shapes_lines};
+use super::{Block, Host, Level, Walk, items::Piece, structure::shapes_lines};
 use crate::{
-    Element, Keyword,
-    line::{Layer, Line},
+    Element, Keyword, Role, Tag, hint,
+    line::{Kind, Layer, Line},
     name::Named,
     sight,
 };
@@ -24,10 +24,19 @@ impl<E: Element> Walk<E> {
         if ends_line || level.suspended.is_some() {
             self.sheet.end_line();
         }
+        let pieces_apart = !(level.look.flex && self.phrase(&level));
+        if pieces_apart && !level.inner.in_control {
+            self.items(&level.pieces);
+        }
         if level.role.is_control() {
             self.control(&mut level, name, host);
+        } else if level.suspended.is_some() && level.is_inline_flex() {
+            self.put_back(&mut level);
         } else {
             self.shape(&mut level, host);
+        }
+        if level.outer.in_control && level.outer.in_menu && level.look.sight == sight::Sight::Seen {
+            self.note_tick(&level.element);
         }
         if level.restless {
             self.mark_restless(&level);
@@ -40,6 +49,9 @@ impl<E: Element> Walk<E> {
         if level.look.position == Keyword::Fixed && fills_viewport(&level.element) {
             self.raise(level.first_line, Layer::Overlay);
         }
+        if level.look.block {
+            self.note_piece(&level.element, level.first_line);
+        }
         let nodes = self.nodes - level.first_node;
         if level.look.block && nodes - level.remembered_nodes >= NODES_PER_BLOCK && !self.partial {
             let lines = self.sheet.lines[level.first_line..].into();
@@ -49,6 +61,41 @@ impl<E: Element> Walk<E> {
         if let Some(parent) = self.stack.last_mut() {
             parent.remembered_nodes += level.remembered_nodes;
             self.sheet.on_screen = parent.window.is_some();
+        }
+    }
+
+    /// Tells the parent that the lines from `first` on are those of its child `element`.
+    pub(super) fn note_piece(&mut self, element: &E, first: usize) {
+        let lines = first..self.sheet.lines.len();
+        if let Some(parent) = self.stack.last_mut().filter(|_| !lines.is_empty()) {
+            parent.pieces.push(Piece { element: element.clone(), lines });
+        }
+    }
+
+    fn note_tick(&mut self, element: &E) {
+        let is_tick = matches!(element.tag(), Tag::Svg | Tag::I)
+            && hint::icon(element).is_some_and(|icon| matches!(icon.as_str(), "check" | "checkmark" | "tick" | "done"));
+        let control = self.stack.iter_mut().rfind(|level| level.role.is_pressable());
+        if let Some(control) = control.filter(|it| is_tick && it.role != Role::Button) {
+            control.ticked = true;
+        }
+    }
+
+    /// Puts collected lines back as if they had not been collected, but for prose, which rejoins its line.
+    fn put_back(&mut self, level: &mut Level<E>) {
+        let inner = self.resume(level);
+        self.unwrap(level, inner);
+    }
+
+    pub(super) fn unwrap(&mut self, level: &mut Level<E>, inner: Vec<Line>) {
+        match &inner[..] {
+            [] => {}
+            [only]
+                if !level.look.block && matches!(only.kind, Kind::Link | Kind::Text) && only.layer == Layer::Page =>
+            {
+                self.sheet.splice(only)
+            }
+            _ => self.restore(level, inner),
         }
     }
 

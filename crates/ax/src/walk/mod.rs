@@ -9,6 +9,7 @@ mod enter;
 #[cfg(test)]
 pub(crate) mod fake;
 mod handle;
+mod items;
 mod leave;
 mod sheet;
 mod structure;
@@ -119,6 +120,15 @@ struct Inherited {
     pointer: bool,
     grab: bool,
     in_control: bool,
+    /// Inside a row, an item of a list or an article.
+    in_item: bool,
+    /// Inside a menu or a list of options, where a tick marks what is chosen.
+    in_menu: bool,
+    in_navigation: bool,
+    in_svg: bool,
+    /// Inside a box that shows on hover, of which only the controls are listed.
+    awaits_hover: bool,
+    inert: bool,
 }
 
 /// An element that the walk is inside.
@@ -147,6 +157,10 @@ struct Level<E: Element> {
     only_summary: bool,
     /// Whether its own text can be read, once that has been asked.
     legible: Option<bool>,
+    /// Its children that are blocks.
+    pieces: Vec<items::Piece<E>>,
+    /// A control that shows a tick.
+    ticked: bool,
 }
 
 pub struct Walk<E: Element> {

@@ -2,7 +2,7 @@
 
 use crate::{
     Role, escape,
-    line::{Control, Kind, Layer, Line, Part, weight},
+    line::{Control, Kind, Layer, Line, Origin, Part, weight},
 };
 
 #[derive(Default)]
@@ -12,6 +12,7 @@ pub struct Draft {
     words: String,
     links: u32,
     has_words: bool,
+    origin: Origin,
     restless: bool,
     on_screen: bool,
 }
@@ -90,6 +91,12 @@ impl Sheet {
         self.draft.restless |= !self.draft.is_empty();
     }
 
+    pub fn mark_draft_preformatted(&mut self) {
+        if !self.draft.is_empty() {
+            self.draft.origin = Origin::Preformatted;
+        }
+    }
+
     fn wrote(&mut self, bytes: usize) {
         self.bytes += bytes;
         if bytes > 0 {
@@ -103,10 +110,10 @@ impl Sheet {
         }
         self.draft.words.truncate(self.draft.words.trim_ascii_end().len());
         self.draft.settle_words();
-        let Draft { parts, links, has_words, restless, on_screen, .. } = std::mem::take(&mut self.draft);
+        let Draft { parts, links, has_words, origin, restless, on_screen, .. } = std::mem::take(&mut self.draft);
         if !parts.is_empty() {
             let kind = if links > 0 && !has_words { Kind::Link } else { Kind::Text };
-            self.lines.push(Line { restless, on_screen, ..Line::new(kind, parts) });
+            self.lines.push(Line { origin, restless, on_screen, ..Line::new(kind, parts) });
         }
     }
 
@@ -149,7 +156,10 @@ pub fn joined(lines: &[Line], separator: &str) -> Option<Vec<Part>> {
     }
     let mut parts = Vec::new();
     let mut previous = Kind::Link;
-    for line in lines {
+    // The joints make the page's own separators needless.
+    let only_separates =
+        |line: &&Line| matches!(&line.parts[..], [Part::Text(text)] if matches!(text.trim(), "|" | "·" | "•"));
+    for line in lines.iter().filter(|line| lines.len() < 3 || !only_separates(line)) {
         if let Some(last) = parts.last() {
             let gap = if previous == Kind::Link || closes(last) { " " } else { separator };
             parts.push(Part::Text(gap.into()));
@@ -167,7 +177,7 @@ pub fn joined(lines: &[Line], separator: &str) -> Option<Vec<Part>> {
 /// Whether it is plain that what follows is something else.
 fn closes(part: &Part) -> bool {
     match part {
-        Part::Text(text) => text.ends_with(['.', ',', ':', ';', ']']),
+        Part::Text(text) => text.ends_with(['.', ',', ':', ';', ']', '|']),
         Part::Control(control) => control.role != Role::Link && control.target.is_some() && control.states.is_empty(),
         Part::Image(_) => true,
         Part::Strike | Part::Border => false,

@@ -2,12 +2,13 @@
 
 use super::{
     Host, Level, Walk,
+    items::as_item,
     sheet::{indent, joined},
 };
 use crate::{
     Attr, Element, Flag, Role, Tag,
     escape::clean,
-    line::{Control, Kind, Layer, Line, Marker, Part, State, weight},
+    line::{Control, Kind, Layer, Line, Marker, Origin, Part, State, weight},
     name::name_as,
     role::number,
     state,
@@ -36,17 +37,28 @@ impl<E: Element> Walk<E> {
     pub(super) fn shape(&mut self, level: &mut Level<E>, host: &mut dyn Host<E>) {
         // A handle wraps a row, but stands inside a cell, an item or a landmark.
         if level.role == Role::Row {
-            self.row(level.first_line);
+            self.row(&level.element, level.first_line);
         }
+        let mut has_ref = false;
         if let Some(handle) = level.handle.take() {
             if level.role == Role::Img {
                 level.role = Role::Generic;
             }
-            self.handle(level, &handle, host);
+            has_ref = self.handle(level, &handle, host);
+        }
+        if level.role == Role::Listitem && level.look.block {
+            self.join_item(level.first_line);
+        }
+        let may_have_state = matches!(level.role, Role::Row | Role::Listitem | Role::Generic | Role::Article);
+        if may_have_state && !has_ref && !level.outer.in_control {
+            self.item_states(level);
         }
         let (element, first) = (&level.element, level.first_line);
         match level.role {
+            Role::Generic if level.outer.in_svg && !level.outer.in_control => self.connection(element),
             Role::Generic | Role::Row => {}
+            // A closed menu is only what opens it.
+            Role::Menu if has_ref && self.sheet.lines.len() == first + 1 => {}
             Role::Heading => self.heading(element, first),
             Role::Listitem if level.look.block => self.item(first, level.marker),
             Role::Deletion => self.deletion(level),
@@ -74,6 +86,15 @@ impl<E: Element> Walk<E> {
         self.sheet.fold(first, Kind::Heading(level), text);
     }
 
+    /// An item of nothing but links is a menu with its submenu.
+    fn join_item(&mut self, first: usize) {
+        let lines = &self.sheet.lines[first..];
+        let is_pieces = lines.len() > 1 && lines.iter().any(|line| line.kind != Kind::Link);
+        if let Some(parts) = is_pieces.then(|| as_item(lines)).flatten() {
+            self.sheet.fold(first, Kind::Item, parts);
+        }
+    }
+
     fn item(&mut self, first: usize, marker: Marker) {
         let Some((head, rest)) = self.sheet.lines[first..].split_first_mut() else { return };
         // A dash before a lone control says nothing, and an item that only holds a list needs no level of its own.
@@ -98,7 +119,7 @@ impl<E: Element> Walk<E> {
 
     fn image(&mut self, element: &E) {
         let outer = self.stack.last().map(|parent| parent.inner).unwrap_or_default();
-        if outer.in_control || outer.muted {
+        if outer.in_control || outer.muted || outer.awaits_hover {
             return;
         }
         let name = clean(&name_as(element, Role::Img).0);
@@ -142,16 +163,21 @@ impl<E: Element> Walk<E> {
         }
     }
 
-    fn row(&mut self, first: usize) {
+    fn row(&mut self, element: &E, first: usize) {
+        let index = if element.is(Flag::Marked) { number(element, Attr::AriaRowindex) } else { None };
         let cells = &self.sheet.lines[first..];
         let used = cells.iter().rposition(|cell| !cell.parts.is_empty()).map_or(0, |last| last + 1);
-        if used > 1 && cells.iter().all(|cell| cell.kind == Kind::Cell && cell.layer == Layer::Page) {
+        if used > usize::from(index.is_none())
+            && cells.iter().all(|cell| cell.kind == Kind::Cell && cell.layer == Layer::Page)
+        {
             let mut parts = vec![Part::Border];
             for cell in &cells[..used] {
                 parts.extend_from_slice(&cell.parts);
                 parts.push(Part::Border);
             }
-            return self.sheet.fold(first, Kind::Row, parts);
+            self.sheet.fold(first, Kind::Row, parts);
+            self.sheet.lines[first].origin = index.map_or(Origin::Plain, Origin::Row);
+            return;
         }
         for mut line in self.sheet.lines.split_off(first).into_iter().filter(|line| !line.parts.is_empty()) {
             if line.kind == Kind::Cell {
@@ -165,7 +191,11 @@ impl<E: Element> Walk<E> {
         if self.sheet.lines[first..].iter().all(|line| line.layer != Layer::Page) {
             return;
         }
-        if matches!(role, Role::Grid | Role::Table | Role::Treegrid)
+        let is_table = matches!(role, Role::Grid | Role::Table | Role::Treegrid);
+        if is_table {
+            self.mend_rows(first);
+        }
+        if is_table
             && let Some(rows) = number(element, Attr::AriaRowcount)
             && usize::try_from(rows).is_ok_and(|rows| rows > self.sheet.lines.len() - first)
         {

@@ -64,7 +64,7 @@ fn widgets_show_their_parts_and_states() {
 fn a_clickable_is_listed_once() {
     assert_eq!(view("<div style='cursor:pointer'><span>Open</span></div>"), "clickable \"Open\" [e1]");
     assert_eq!(view("<div style='cursor:pointer'><button>Open</button></div>"), "button \"Open\" [e1]");
-    assert_eq!(view("<div onclick=x>Mail<button>Star</button></div>"), "clickable [e2]:\n Mail\n button \"Star\" [e1]");
+    assert_eq!(view("<div onclick=x>Mail<button>Star</button></div>"), "clickable [e2]: Mail; button \"Star\" [e1]");
 }
 
 #[test]
@@ -157,4 +157,93 @@ proptest! {
         marks.sort_unstable();
         prop_assert_eq!(marks, (1..=host.refs.len() as u32).collect::<Vec<_>>(), "{}", view);
     }
+}
+
+#[test]
+fn a_flex_row_of_words_is_a_phrase() {
+    let byline = "<p style=display:flex>Sent <b>today</b> to <a href=/>Ada</a></p>";
+    assert_eq!(view(byline), "Sent today to [Ada](e1)");
+    assert_eq!(view("<p>Size <span style=display:inline-flex><b>28</b><b>KiB</b></span> in all"), "Size 28 KiB in all");
+    assert_eq!(view("<div style='display:flex;flex-direction:column'><b>One</b><b>Two</b></div>"), "One\nTwo");
+}
+
+#[test]
+fn an_item_is_a_line_and_a_form_is_not() {
+    let card = |name| format!("<div class='card x'><h3>{name}</h3><p>£5<p>In stock</p><button>Buy</button></div>");
+    let cards = view(&["Tea", "Jam", "Oil"].map(card).concat());
+    assert_eq!(cards.lines().nth(1), Some("- Jam; £5; In stock; button \"Buy\" [e2]"), "{cards}");
+    assert_eq!(view("<ul><li><p>Ada<p>Hello</p><a href=/>Reply</a></ul>"), "- Ada; Hello; [Reply](e1)");
+    assert_eq!(view(&"<div class=field><input title=Age><p>In years</div>".repeat(3)).lines().count(), 6);
+    assert_eq!(view(&"<div class=code style=white-space:pre>a\nb</div>".repeat(3)).lines().count(), 6);
+    let column = "<div class=col><p>To do</p><div draggable=true><a href=/>Fix</a><p>May</div></div>";
+    assert_eq!(view(&column.repeat(3)).lines().count(), 6);
+    assert_eq!(view(&"<div class=tools><button>a</button><button>b</button></div>".repeat(3)).lines().count(), 6);
+    assert_eq!(view("<div draggable=true><a href=/>Fix</a><p>Due May</div>"), "draggable [e2]: [Fix](e1) Due May");
+}
+
+#[test]
+fn items_that_only_scripts_know_of_have_refs() {
+    assert_eq!(view("<ul><li><span tabindex=-1>a.txt</span> 2 kB</ul>"), "- clickable \"a.txt\" [e1] 2 kB");
+    assert_eq!(view("<table><tr aria-selected=true><td>a<td>b</table>"), "| a | b | clickable [e1] selected");
+    assert_eq!(view("<p tabindex=-1>Only for the focus</p>"), "Only for the focus");
+}
+
+#[test]
+fn controls_that_show_on_hover_are_listed_without_the_text_around_them() {
+    let row = |box_| format!("<ul><li>Mail <span {box_}>Tip <button><b>Archive</b></button></span></ul>");
+    for style in ["visibility:hidden", "opacity:0", "display:none"] {
+        assert_eq!(view(&row(format!("data-hover style={style}"))), "- Mail; button \"Archive\" [e1]", "{style}");
+        assert_eq!(view(&row(format!("style={style}"))), "- Mail", "{style}");
+    }
+}
+
+#[test]
+fn state_is_read_from_classes_ticks_and_weight() {
+    assert_eq!(
+        view("<ul><li class=is-active><a href=/>All</a><li><a href=/>Mine</a></ul>"),
+        "[All](e1) (current) [Mine](e2)"
+    );
+    assert_eq!(view("<table><tr class='msg unseen'><td>a<td>b</table>"), "| a | b | (unread)");
+    assert_eq!(view("<ul><li style=font-weight:700>New<li>Old</ul>"), "- New (bold)\n- Old");
+    assert_eq!(view("<button class=active aria-pressed=false>B</button>"), "button \"B\" [e1]");
+    let item = |style| format!("<div role=menuitem><i class='bi bi-check' style={style}></i>Wrap</div>");
+    let menu = view(&format!("<div role=menu>{}{}</div>", item("x"), item("visibility:hidden")));
+    assert_eq!(menu, "menu:\n menuitem \"Wrap\" [e1] checked\n menuitem \"Wrap\" [e2]");
+    assert_eq!(view("<div inert><a href=/>Back</a></div>"), "[Back](e1) (inert)");
+}
+
+#[test]
+fn icons_are_named_and_decoration_is_dropped() {
+    let hint =
+        |inside: &str| view(&format!("<button class='btn btn-icon'>{inside}</button>")).replace("button [e1] ", "");
+    assert_eq!(hint("<i class='fa-solid fa-fw fa-paper-plane'></i>"), "hint=\"paper-plane\"");
+    assert_eq!(hint("<svg><use href='/sprite.svg#icon-star'/></svg>"), "hint=\"star\"");
+    assert_eq!(hint("<span><svg data-testid=MoreVertIcon></svg></span>"), "hint=\"more-vert\"");
+    assert_eq!(hint("<span hidden>Options</span>"), "hint=\"Options\"");
+    assert_eq!(view("<button title=Print>\u{f02f}</button>"), "button \"Print\" [e1]");
+    let clickable = |inside: &str| view(&format!("<div style=cursor:pointer>{inside}</div>"));
+    assert_eq!(clickable("<i class=icon-user></i>Sam<i class=icon-caret-down></i>"), "clickable \"Sam\" [e3]");
+    assert_eq!(clickable("Tea<i class=icon-close></i>"), "clickable [e2]: Tea; clickable [e1] hint=\"close\"");
+}
+
+#[test]
+fn the_parts_of_a_pinned_row_are_joined_in_order() {
+    let row = |index, cells: &[&str]| {
+        let cells: String = cells.iter().map(|cell| format!("<div role=gridcell>{cell}</div>")).collect();
+        format!("<div role=row aria-rowindex={index}>{cells}</div>")
+    };
+    let rows = [row(2, &["b"]), row(1, &["a"]), row(2, &["3", "4"]), row(1, &["1", "2"])].concat();
+    assert_eq!(view(&format!("<div role=grid>{rows}</div>")), "| a | 1 | 2 |\n| b | 3 | 4 |");
+}
+
+#[test]
+fn a_diagram_tells_its_connections() {
+    let svg = "<svg><g><title>Build->Test</title><path/></g><path data-source=Test data-target=Ship /></svg>";
+    assert_eq!(view(svg), "Build → Test\nTest → Ship");
+}
+
+#[test]
+fn an_editor_keeps_its_structure_and_indentation() {
+    let editor = "<div contenteditable title=Body><ul><li><b>a</b><ul><li>b</ul></ul></div>";
+    assert_eq!(view(editor), "textbox \"Body\" [e1] value=\"- **a**⏎  - b\"");
 }

@@ -182,6 +182,7 @@ impl ax::Element for El {
                     && !(self.0.tag.may_host_shadow() && super::shadow_root(self.web()).is_some())
             }
             Flag::Password => passwords::is_password(self.web()),
+            Flag::ShownOnHover => super::hover::shows(self),
             Flag::Framed => !crate::view::frames::is_top(),
             Flag::FaintText => {
                 let colour = self.property(Css::Color);
@@ -234,7 +235,11 @@ impl ax::Element for El {
         }
         let style = raw::computed_style(&self.0.node, &words().pseudo[usize::from(after)])?;
         let content = style.value(words().property(Css::Content));
-        let shown = || words().keyword(&style.value(words().property(Css::Display))) != Keyword::None;
+        // Tabs keep room for their name in bold with an invisible copy of it.
+        let shown = || {
+            words().keyword(&style.display()) != Keyword::None
+                && (words().keyword(&style.visibility()) != Keyword::Hidden || ax::sight::is_invisible(self))
+        };
         (words().keyword(&content) == Keyword::Other && shown()).then(|| content.as_string())?
     }
 

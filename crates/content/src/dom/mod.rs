@@ -1,6 +1,7 @@
 //! What every part of the content module asks of the DOM. Shadow roots, open or closed, are no boundary here.
 
 mod element;
+pub mod hover;
 pub mod passwords;
 mod query;
 pub mod raw;

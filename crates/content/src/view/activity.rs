@@ -175,6 +175,7 @@ fn note(record: &MutationRecord) -> Option<Element> {
         if tag(&element) == Tag::Own || old == element.get_attribute(&name) {
             return None;
         }
+        super::looks::note_attribute(&element, &name, old.clone());
         if name == "type" && tag(&element) == Tag::Input && old.is_some_and(|old| old.eq_ignore_ascii_case("password"))
         {
             passwords::note(&element);

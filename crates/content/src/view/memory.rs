@@ -128,6 +128,9 @@ pub fn poll() {
             if readings.get(&element) != reading {
                 readings.set(&element, reading);
                 activity::restyle(&element);
+                if probe == Probe::Sight {
+                    super::looks::note_sight(&element);
+                }
                 // A hidden control may be drawn by a label that stands anywhere.
                 ax::Element::labels(&El::new(&element))
                     .iter()
@@ -212,6 +215,7 @@ pub async fn part(root: Option<Element>, onwards: bool, options: Options) -> Pag
 async fn run(root: Option<Element>, onwards: bool, options: Options, touched: Option<Numbers>, keeps: bool) -> Page {
     let Some(root) = root else { return Page::default() };
     dom::read_page_colour();
+    dom::hover::doubt();
     passwords::note_all();
     let mut keeper = Keeper { touched, keeps, any_restless: restless::any() };
     let mut walk = Walk::new(&El::new(&root), onwards, options, &mut keeper);

@@ -2,7 +2,9 @@
 
 pub mod activity;
 pub mod frames;
+mod looks;
 mod memory;
+pub mod places;
 pub mod query;
 pub mod restless;
 
@@ -42,9 +44,11 @@ struct Looks {
 thread_local!(static LOOKS: RefCell<Looks> = RefCell::default());
 
 pub async fn snapshot(call: GetSnapshot) -> Result<Snapshot> {
+    let onwards = call.root.and_then(refs::role) == Some(Role::More);
     let page = if let Some(root) = call.root {
-        let options = Options { detail: Detail::FULL, locate: call.locate, ..Options::default() };
-        memory::part(Some(refs::element(root)?), refs::role(root) == Some(Role::More), options).await
+        let detail = if onwards { Detail::BRIEF } else { Detail::FULL };
+        let options = Options { detail, locate: call.locate, ..Options::default() };
+        memory::part(Some(refs::element(root)?), onwards, options).await
     } else if let Some(max_bytes) = call.brief {
         brief(max_bytes).await
     } else {
@@ -58,6 +62,7 @@ pub async fn snapshot(call: GetSnapshot) -> Result<Snapshot> {
     if call.root.is_none() && !page.partial && draws_on_scroll(page.lines.len()) {
         lines.push(Line::note("The page is much taller than this content. Scrolling may draw more."));
     }
+    lines.extend(call.root.is_none().then(looks::selection).flatten());
     if dom::document().content_type() == "application/pdf" {
         lines = vec![Line::note(ax::plain::PDF_NOTE)];
     }
@@ -65,7 +70,7 @@ pub async fn snapshot(call: GetSnapshot) -> Result<Snapshot> {
         lines = ax::plain::lines(&source);
     }
     let title = ax::escape::plain(&dom::passwords::scrub(dom::document().title()));
-    Ok(Snapshot { title, lines, partial: page.partial, renamed: refs::renamed() })
+    Ok(Snapshot { title, lines, onwards, partial: page.partial, renamed: refs::renamed() })
 }
 
 /// Whether the last view holds this text, or a good part of it.
@@ -84,14 +89,19 @@ fn show(page: &Page) {
     restless::set_acting(false);
 }
 
-/// The start of the page, or of the dialog that covers it.
+/// The start of the page and of its main content, or of the dialog that covers it.
 async fn brief(max_bytes: usize) -> Page {
     let document = dom::document();
     let dialogs = document.query_selector_all("dialog:modal,[aria-modal=true]");
     let dialog = dialogs.iter().flat_map(dom::elements).filter(dom::is_visible).last();
     let covered = dialog.is_some();
-    let options = Options { max_bytes, max_nodes: 5_000, resumable: false, ..Options::default() };
+    let options = Options { max_bytes, max_nodes: 6_000, resumable: false, ..Options::default() };
     let mut page = memory::part(dialog.or_else(|| document.document_element()), false, options).await;
+    let has_main = page.lines.iter().any(|line| line.container().is_some_and(|head| head.role == Role::Main));
+    if page.partial && !covered && !has_main {
+        let main = document.query_selector_all("main,[role=main]").iter().flat_map(dom::elements).find(dom::is_visible);
+        page.lines = [&page.lines[..], &memory::part(main, false, options).await.lines[..]].concat().into();
+    }
     page.partial |= covered;
     if !page.partial {
         show(&page);
@@ -118,6 +128,7 @@ pub async fn begin(_: BeginAction) -> Result<()> {
         looks.shown.get_or_insert_with(|| if frames::is_top() { page.clone() } else { Page::default() });
         looks.before = Some(page);
     });
+    looks::begin();
     restless::set_acting(true);
     Ok(())
 }
@@ -138,6 +149,8 @@ pub async fn pulse(call: GetPulse) -> Result<Pulse> {
         // A document that has not been seen is a change in itself.
         None => true,
     };
+    // A new look may only announce what is to come, so it ends no wait.
+    let changed = changed || (call.quiet_ms == 0 && looks::have_changed());
     let idle = !changed && began.is_some_and(|began| tap::is_idle() && !activity::is_animating(began));
     Ok(Pulse { still_ms: still as u32, changed, idle })
 }
@@ -148,6 +161,12 @@ pub async fn changes(call: GetChanges) -> Result<FrameChanges> {
     let before = before.unwrap_or_else(|| shown.clone());
     let now = if call.verify { memory::afresh(false).await } else { memory::current().await };
     show(&now);
-    let (earlier, effect) = (diff::changes(&shown.lines, &before.lines), diff::changes(&before.lines, &now.lines));
+    let (earlier, mut effect) = (diff::changes(&shown.lines, &before.lines), diff::changes(&before.lines, &now.lines));
+    effect.lines.extend(looks::selection_change(effect.matter()));
+    if effect.matter() {
+        looks::forget();
+    } else if call.verify {
+        effect.lines.extend(looks::restyled());
+    }
     Ok(FrameChanges { earlier, effect, renamed: refs::renamed() })
 }

@@ -15,11 +15,16 @@ use crate::{
 };
 
 pub fn selection(_: GetSelection) -> Result<String> {
+    Ok(selected())
+}
+
+/// The selected text, with secrets masked.
+pub fn selected() -> String {
     passwords::note_all();
     let in_page =
         || Some(String::from(dom::window().get_selection().ok()??.unchecked_ref::<js_sys::Object>().to_string()));
     let text = dom::focused().and_then(|field| selected_in(&field)).or_else(in_page).unwrap_or_default();
-    Ok(mask_cards(&passwords::scrub(text)).into())
+    mask_cards(&passwords::scrub(text)).into()
 }
 
 /// A field keeps its selection to itself in Firefox, and would give away a secret in Chrome.

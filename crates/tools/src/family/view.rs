@@ -57,7 +57,7 @@ impl Tool for GetAccessibilityTree {
         let max_chars = self.max_chars.map(|max| max.min(4 * cx.session.result_chars.get()));
         let Self { filter, ref_id, page, max_depth, form, .. } = self;
         let root = page::act::ref_of(cx, ref_id).await?;
-        page::view(cx, &View { filter, root, page, max_chars, max_depth, form }).await
+        page::view(cx, &View { filter, root, page, max_chars, max_depth, form, spares: true }).await
     }
 }
 

@@ -45,7 +45,7 @@ impl Tool for Snapshot {
     async fn run(self, cx: &Cx) -> Result<Output> {
         let Self { filter, r#ref, page, max_chars, max_depth, form } = self;
         let root = page::act::ref_of(cx, r#ref).await?;
-        match page::view(cx, &View { filter, root, page, max_chars, max_depth, form }).await {
+        match page::view(cx, &View { filter, root, page, max_chars, max_depth, form, spares: true }).await {
             // This is what a launched browser starts with.
             Err(error) if error.code == Code::RestrictedPage && cx.top_frame().await?.url == "about:blank" => Ok(
                 Output::text(format!("about:blank · tab {}\n{NOTE}The tab is blank. Navigate to a page.", cx.tab()?)),
