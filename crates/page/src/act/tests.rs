@@ -220,3 +220,25 @@ fn a_view_waits_for_an_undrawn_page_and_then_says_so() {
         assert_eq!((view.unwrap().contains("drawn nothing yet"), ms), (says_so, drawn_after_ms.min(5_000)));
     }
 }
+
+#[test]
+fn a_known_menu_is_folded_until_the_session_forgets_it() {
+    use ax::{
+        Role,
+        calls::{GetPlaces, GetSnapshot, Snapshot},
+        line::{self, Control, Line},
+    };
+    let rig = Rig::new();
+    rig.world.browser.answer(|_, _: GetPlaces| Ok(vec![Some(Ref(99))]));
+    rig.world.browser.answer(|_, _: GetSnapshot| {
+        let link = |n: u32| Control::new(Role::Link, &format!("Department {n}"), Some(Ref(n)));
+        let links = (1..=12).map(|n| Line { depth: 1, ..Line::of(line::Kind::Link, link(n)) });
+        let head = Line::of(line::Kind::Container, Control::new(Role::Navigation, "", None));
+        Ok(Snapshot { lines: [head].into_iter().chain(links).collect(), ..Snapshot::default() })
+    });
+    let view = || rig.run(async |cx| crate::short_view(cx).await.map(Output::text)).0.unwrap();
+    assert!(view().contains("[Department 12](e12)"));
+    assert!(view().contains("\nnavigation [e99] (as before)\n"));
+    crate::forget_shown(&rig.session);
+    assert!(view().contains("[Department 12](e12)"));
+}
