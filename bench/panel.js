@@ -1,8 +1,10 @@
 // How soon the panel is ready, how soon a stopped worker answers, and how smoothly a long conversation streams.
+// Then the same with a full history, stored as version 0.1 would have it.
 // Run `./dev bench-panel` on a quiet machine. The model is scripted.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Extension, Model, Site, until } from '../tests/harness/index.js';
 import { Panel } from '../tests/panel/driver.js';
+import { exchange } from '../tests/stored/store.js';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 15);
 const MESSAGES = Number(process.env.MESSAGES ?? 1000);
@@ -44,13 +46,13 @@ async function stopWorker(ext) {
   await until(() => ext.browser.targets().every((target) => target.type() !== 'service_worker'), 'the worker to stop');
 }
 
-function timeToAnswer(ext) {
-  return ext.control.evaluate(async () => {
+function timeToAnswer(ext, ...command) {
+  return ext.control.evaluate(async (name = 'settings.get', body = {}) => {
     const start = performance.now();
-    const reply = await globalThis.client.send('settings.get', {});
+    const reply = await globalThis.client.send(name, body);
     if (!reply.Ok) throw new Error(reply.Err.message);
     return performance.now() - start;
-  });
+  }, ...command);
 }
 
 async function converse(ext, tab, exchanges) {
@@ -88,6 +90,31 @@ async function frameGaps(panel, model) {
   });
 }
 
+const record = (data) => JSON.stringify({ v: 1, data });
+const entryKey = (id, seq) => `entries/${id}/${String(seq).padStart(8, '0')}`;
+
+/** 1,000 conversations of 10 messages, and `shots`, which has 300 screenshots of 0.68 MB. */
+async function fillHistory(ext) {
+  const records = { 'conversations/shots': record({ title: 'Screenshots', updated: 1, next_seq: 300 }) };
+  for (let number = 0; number < 1000; number++) {
+    records[`conversations/c${number}`] = record({ title: `Question ${number}`, updated: number, next_seq: 10 });
+    for (let seq = 0; seq < 10; seq++) {
+      const text = `${PARAGRAPH} ${Array.from({ length: 20 }, (_, word) => `w${number}x${seq}y${word}`).join(' ')}`;
+      records[entryKey(`c${number}`, seq)] = record({ seq, time: 1, kind: 'assistant', text, thinking: '' });
+    }
+  }
+  await exchange(ext, records);
+  const step = { time: 1, kind: 'step', tool: 'screenshot', args: {}, subject: '', status: 'ok', detail: '', images: [{ mime: 'image/jpeg', base64: 'DATA' }] };
+  const steps = Array.from({ length: 300 }, (_, seq) => [entryKey('shots', seq), record({ seq, ...step })]);
+  await ext.control.evaluate(async (pairs) => {
+    const database = await new Promise((resolve) => (indexedDB.open('tabwright').onsuccess = ({ target }) => resolve(target.result)));
+    const transaction = database.transaction('records', 'readwrite');
+    for (const [key, text] of pairs) transaction.objectStore('records').put(text.replace('DATA', 'A'.repeat(680_000)), key);
+    await new Promise((resolve) => (transaction.oncomplete = resolve));
+    database.close();
+  }, steps);
+}
+
 const [site, model, ext] = await Promise.all([Site.start(), Model.start(), Extension.launch('chrome')]);
 try {
   await ext.useModel(model, { context_tokens: 1_000_000 });
@@ -103,9 +130,21 @@ try {
   const panel = await Panel.open(ext, tab);
   await panel.page.setViewport({ width: 360, height: 720 });
   report(`Frame gap while streaming, ${MESSAGES} messages`, await frameGaps(panel, model));
-  while ((await panel.texts('.earlier')).length > 0) await panel.press('Show earlier');
+  for (let label; ([label] = await panel.texts('.earlier')) && label; ) {
+    await panel.press('Show earlier');
+    await until(async () => (await panel.texts('.earlier'))[0] !== label);
+  }
   await panel.type('');
   report('The same, with every message drawn', await frameGaps(panel, model));
+  await panel.close();
+
+  await fillHistory(ext);
+  const search = () => timeToAnswer(ext, 'chat.list', { query: 'borealis w500x3', limit: 101 });
+  report('First opening of 300 screenshots, which moves them apart', [await timeToAnswer(ext, 'chat.get', { conversation: 'shots', tab: tab.id, last: 100 })]);
+  report('First search of 1,000 conversations, which builds the index', [await search()]);
+  await repeat('Search of 1,000 conversations', search);
+  await repeat('Panel ready, 300 screenshots', () => timeToReady(ext, tab));
+  await repeat('Panel ready, 300 screenshots, worker stopped', () => timeToReady(ext, tab, () => stopWorker(ext)));
 } finally {
   await Promise.all([ext.close(), model.close(), site.close()]);
 }

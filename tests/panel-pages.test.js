@@ -230,7 +230,9 @@ function cards(t) {
 
   test('streaming into a long conversation redraws only the last block, and follows the end until the user scrolls up', async () => {
     const bodies = Array.from({ length: 1000 }, (_, seq) => (seq % 2 ? { kind: 'assistant', text: `Answer ${seq}\n\nMore`, thinking: '' } : { kind: 'user', text: 'Why?', context: [] }));
-    await panel.show('', { 'chat.open': { ...conversation('ask', { state: 'running' }, ...bodies), id: 'long' } });
+    const long = { ...conversation('ask', { state: 'running' }, ...bodies), id: 'long' };
+    const from = (earlier) => ({ ...long, earlier, entries: long.entries.slice(earlier, earlier + 100) });
+    await panel.show('', { 'chat.open': from(900), 'chat.get': from(800) });
     await panel.waitFor('.earlier', '900');
     const stream = (text) => panel.emit({ type: 'delta', conversation: 'long', seq: 999, text, thinking: false }).then(() => panel.waitFor('.answer p', text.trim()));
     const distance = () => panel.run((root) => ((box) => box.scrollHeight - box.scrollTop - box.clientHeight)(root.querySelector('.transcript')));
@@ -247,6 +249,10 @@ function cards(t) {
     assert.ok((await distance()) > 300);
     await panel.press('Go to the latest');
     await until(async () => (await distance()) < 2, 'the end to be in view');
+
+    await panel.press('Show earlier');
+    await panel.waitFor('.earlier', '800');
+    assert.deepEqual([(await panel.sent('chat.get')).before, (await panel.texts('.entry')).length], [900, 200]);
   });
 
   test('a request that looks like a task suggests Act, and switches nothing by itself', async () => {

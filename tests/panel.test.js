@@ -210,10 +210,10 @@ inBrowsers((t) => {
   });
 
   test('a tab and a file come with a message, and stay with it when it is edited', t.chromeSuffices, async () => {
-    keep(await t.open(t.site.page('<!doctype html><title>Rival shop</title><p>Rival price: 77</p>')));
+    keep(await t.open(t.site.page('<!doctype html><title>Rival shop</title><p>Rival price: 77</p>', { host: 'rival.localhost' })));
     const { panel } = await chat();
     model.script('One.', 'Two.');
-    await panel.type('Compare @riv');
+    await panel.type('Compare @rival sh');
     await panel.waitFor('[role=option]', 'Rival shop');
     await panel.page.keyboard.press('Enter');
     await panel.choose('budget.txt', 'My budget is 55');
@@ -254,6 +254,24 @@ inBrowsers((t) => {
     assert.equal(await panel.waitFor('.unseen[role=status]', 'It is fast'), 'Done. It is fast . It is free (unchecked) .');
     await panel.press('Citation 1. Checked');
     assert.equal(await panel.waitFor('dialog[open] mark'), 'boils a litre of water in 95 seconds');
+  });
+
+  test('a cited table saves with plain values, and it and an export name their sources', t.chromeSuffices, async () => {
+    const { tab, panel } = await chat('<p>The kettle costs 25 pounds.</p>');
+    model.script(({ text }) => {
+      const [id] = text.match(/ev_[0-9a-f]{16}/);
+      return `| Item | Price |\n|---|---|\n| Kettle | 25 [E:${id} "costs 25 pounds"] |\n| Pot | -$9 [E:${id} "a pot for 9"] |`;
+    });
+    await panel.say('Prices?');
+    await panel.waitFor('.entry.end');
+    await panel.waitFor('.citation.bad', '2');
+    const url = tab.page.url();
+    const [header, kettle, pot] = (await panel.saved(() => panel.press('Save as CSV'))).text.split('\r\n');
+    assert.deepEqual([header, kettle], ['\ufeffItem,Price,Sources,Failed checks', `Kettle,25,${url},`]);
+    assert.match(pot, /^Pot,-\$9,http.*“-\$9”: /);
+    assert.equal((await panel.saved(() => panel.press('Save for Excel'))).name, 'table.xlsx');
+    const { text } = await panel.saved(() => panel.say('/export'));
+    assert.ok(text.includes('| 25 [^1] |') && text.includes(`[^1]: Test page, ${url} “costs 25 pounds”`) && !text.includes('[E:'), text);
   });
 
   test('a screen reader is told of a card, and finds nothing of it once it is answered', t.chromeSuffices, async () => {

@@ -1,8 +1,9 @@
 // What the generated glue of each WebAssembly module defines.
 
-declare const tabwrightBackground: {
+declare function tabwrightBackground(): {
   (options: { module_or_path: string }): Promise<unknown>;
   start(): void;
+  halt(): void;
   dispatch(name: string, args: unknown[]): void;
 };
 

@@ -113,11 +113,16 @@ export class Extension {
   }
 
   /** Hands the background a browser event where its loader would. No driver can reach the browser's own menus and keys. */
-  async dispatch(name, ...args) {
-    const call = `tabwrightBackground.dispatch(...${JSON.stringify([name, args])})`;
-    if (this.name === 'firefox') return this.control.evaluate(`void browser.extension.getBackgroundPage().${call}`);
+  dispatch(name, ...args) {
+    return this.inBackground((scope, ...event) => scope.tabwrightLoader.forward(...event), name, ...args);
+  }
+
+  /** Runs `action(scope, ...args)`, where `scope` is the background's global object. */
+  async inBackground(action, ...args) {
+    const call = (scope) => `void (${action})(${scope}, ...${JSON.stringify(args)})`;
+    if (this.name === 'firefox') return this.control.evaluate(call('browser.extension.getBackgroundPage()'));
     const target = await this.browser.waitForTarget((found) => found.type() === 'service_worker');
-    return (await target.worker()).evaluate(call);
+    return (await target.worker()).evaluate(call('globalThis'));
   }
 
   /** Stops Chrome's service worker, as the browser does when it pleases. */

@@ -1,6 +1,13 @@
 // Works the panel as a user would: by what it shows.
 import { until } from '../harness/index.js';
 
+/** Runs in the panel. */
+function findControl(root, start, scope) {
+  const controls = (root.querySelector('dialog[open]') ?? root.querySelector(scope))?.querySelectorAll('button, summary, [role=link]');
+  const named = [...(controls ?? [])].filter((control) => (control.ariaLabel ?? control.textContent).trim().startsWith(start));
+  return named.find((each) => (each.ariaLabel ?? each.textContent).trim() === start) ?? named[0];
+}
+
 export class Panel {
   /** The panel in a tab of its own, pinned to `tab`. */
   static async open(ext, tab, route = '') {
@@ -69,14 +76,39 @@ export class Panel {
 
   /** Presses the control whose name starts with `name`. An open dialog hides all others. */
   press(name, within = 'body') {
-    const click = (root, start, scope) => {
-      const controls = (root.querySelector('dialog[open]') ?? root.querySelector(scope))?.querySelectorAll('button, summary, [role=link]');
-      const named = [...(controls ?? [])].filter((control) => (control.ariaLabel ?? control.textContent).trim().startsWith(start));
-      const control = named.find((each) => (each.ariaLabel ?? each.textContent).trim() === start) ?? named[0];
-      control?.click();
-      return Boolean(control);
+    const press = `(root, ...args) => { const control = (${findControl})(root, ...args); control?.click(); return Boolean(control); }`;
+    return until(() => this.run(press, name, within), `a control named "${name}"`);
+  }
+
+  /** As `press`, with the real mouse. */
+  click(name, within = 'body') {
+    return this.#clickOn(findControl, [name, within], `a control named "${name}"`);
+  }
+
+  /** Clicks the element that `find(document, ...args)` gives, once there is one. */
+  async #clickOn(find, args, what) {
+    const place = `(...args) => { const found = (${find})(...args); found?.scrollIntoView({ block: 'nearest' }); return found?.getBoundingClientRect().toJSON(); }`;
+    // The panel may still be laying itself out.
+    let last;
+    const isStill = async () => {
+      const [before, now] = [last, (last = await this.run(place, ...args))];
+      return now && JSON.stringify(before) === JSON.stringify(now);
     };
-    return until(() => this.run(click, name, within), `a control named "${name}"`);
+    await until(isStill, what);
+    await this.page.mouse.click(last.x + last.width / 2, last.y + last.height / 2);
+  }
+
+  /** Replaces the text of the field whose label starts with `label`, key by key, and leaves it. */
+  async typeInto(label, text) {
+    const find = (root, name) => {
+      const labels = (root.querySelector('dialog[open]') ?? root).querySelectorAll('label');
+      return [...labels].find((each) => each.textContent.startsWith(name))?.control;
+    };
+    await this.#clickOn(find, [label], `a field labelled "${label}"`);
+    await this.run((root) => root.activeElement.select());
+    await this.page.keyboard.press('Backspace');
+    await this.page.keyboard.type(text);
+    await this.page.keyboard.press('Tab');
   }
 
   /** Sets the field with this label, and leaves it. */
@@ -123,11 +155,11 @@ export class Panel {
       const input = (root.querySelector('dialog[open]') ?? root).querySelector('input[type=file]');
       if (!input) return false;
       const transfer = new DataTransfer();
-      transfer.items.add(new File([file[1]], file[0], { type: file[2] }));
+      transfer.items.add(new File([Uint8Array.from(file[1])], file[0], { type: file[2] }));
       input.files = transfer.files;
       return input.dispatchEvent(new Event('change', { bubbles: true }));
     };
-    return until(() => this.run(give, name, content, type), 'a file input');
+    return until(() => this.run(give, name, [...Buffer.from(content)], type), 'a file input');
   }
 
   /** The `{name, text}` of the file that `action` makes the panel save. */
@@ -153,6 +185,10 @@ class Sidebar extends Panel {
   run(action, ...args) {
     const root = "(browser.extension.getViews({ type: 'sidebar' })[0]?.document ?? new Document())";
     return this.page.evaluate(`(${action})(${root}, ...${JSON.stringify(args)})`);
+  }
+
+  click(name, within) {
+    return this.press(name, within);
   }
 
   async say(text) {

@@ -94,6 +94,7 @@ export const REPLIES = {
   'build.get': { browser: 'chrome', read_only: false },
   'prompts.list': [],
   'chat.open': conversation('ask', { state: 'idle' }),
+  'chat.get': conversation('ask', { state: 'idle' }),
   'chat.list': ['Which kettle should I buy?', 'Order the Aria kettle to my usual address'].map((title, place) => ({ id: `c${place}`, title, url: 'https://shop.example/', updated: NOW, status: { state: ['idle', 'paused'][place] } })),
   'models.presets': [
     { id: 'anthropic', name: 'Anthropic', base_url: 'https://api.anthropic.com', needs_key: true, local: false, key_url: 'https://keys.example/' },

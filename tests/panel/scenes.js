@@ -6,7 +6,7 @@ const running = { state: 'running' };
 const answered = { 'chat.open': conversation('ask', idle, ...ANSWERED) };
 const acting = (status = running) => ({ 'chat.open': conversation('act', status, ...ACTING) });
 
-const PAGES = `history settings models models/m1 general memory workflows workflows/w1 research research/r1 schedules
+const PAGES = `history settings models models/m1 general saved memory workflows workflows/w1 research research/r1 schedules
   schedules/+ schedules/j1 skills skills/+ skills/s1 adapters adapters/intranet bridge permissions secrets activity
   activity/shop.example evidence evidence/ev_1 traces traces/t1 backup`.split(/\s+/);
 
@@ -18,6 +18,8 @@ export const SCENES = [
   { name: 'link', replies: answered, click: '.link' },
   { name: 'edit', replies: answered, click: '.entry-buttons button' },
   { name: 'act-run', replies: acting(), click: '.entry:nth-child(3) summary' },
+  { name: 'elsewhere', replies: { ...answered, 'runs.list': [{ id: 'c9', title: 'Order the Aria kettle to my usual address', status: running, tab: 9, private: false }] }, ready: '.elsewhere' },
+  { name: 'saved-prompt', route: 'saved', settings: { saved_prompts: [{ name: 'stock', text: 'Is {{item}} in stock?' }] }, click: '.row-main' },
   { name: 'retrying', replies: acting({ state: 'retrying', attempt: 2, until: 0, reason: 'The server is busy (429).' }) },
   { name: 'interrupted', replies: { ...acting({ state: 'interrupted' }), 'workflows.teaching': { name: 'Invite', tab: 1, steps: 2, latest: 'collect the list', may_page: true, warnings: ['Step 1: a click in a drawing cannot be recorded.'] } } },
   { name: 'trouble', replies: { 'chat.open': { ...conversation('act', idle, ...TROUBLED), id: 'c2' }, 'permissions.list': [{ kind: 'skip_prompts' }] } },

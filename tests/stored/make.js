@@ -14,7 +14,7 @@ const [site, model, ext] = await Promise.all([Site.start(), Model.start(), Exten
 try {
   const config = { provider: 'custom', base_url: model.baseUrl, model: 'scripted', tier: 'full', context_tokens: 128_000, native_tools: true };
   await ext.send('models.save', { config, key: 'sample-key' });
-  await ext.send('settings.update', { patch: { ...serveTopic(site, 'general'), traces: true, theme: 'dark', max_steps: 40, spending_cap: 2.5 } });
+  await ext.send('settings.update', { patch: { ...serveTopic(site, 'general'), traces: true, theme: 'dark', max_steps: 40, spending_cap: 2.5, saved_prompts: [{ name: 'stock', text: 'Is {{item}} in stock?' }] } });
   for (const permission of [
     { kind: 'grant', site: 'shop.example', act: true },
     { kind: 'flow', from: 'shop.example', to: 'notes.example' },
@@ -44,6 +44,7 @@ try {
     ({ text }) => ({
       calls: [
         ['scratchpad_write', { text: 'One name to add' }],
+        ['screenshot', { region: [0, 0, 40, 40] }],
         ['set_field', { ref_id: refOf(text, 'Name'), text: 'Second' }],
         ['click_ax', { ref_id: refOf(text, 'Add') }],
       ],

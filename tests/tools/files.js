@@ -168,6 +168,7 @@ export function files(t) {
       await t.ext.chat(tab, 'Send the last list', { context });
       const first = JSON.stringify(model.requests[0].messages);
       assert.equal(first.split(JSON.stringify(text).slice(1, -1)).length - 1, forms.length);
+      assert.match(first, /names no encoding, and was read as GBK/);
       assert.ok(first.includes('On paper') && first.includes('data:image/jpeg;base64,'));
       assert.ok((await uploaded('people-4.csv')).equals(gbk(text)));
     } finally {

@@ -29,9 +29,18 @@ const FORMAT: &str = "tabwright-backup/1";
 /// Left out unless the user asks for them.
 const KEY_TABLES: &[&str] = &["model_keys", "secrets"];
 
-/// These are true of this browser alone, or only of this moment: an old batch would submit its rows again.
-const LOCAL_TABLES: &[&str] =
-    &["batch-rows", "batches", "client", "download_origins", "field-secrets", "pairing", "research_live", "unfinished"];
+/// These are derived, or true of this browser alone, or only of this moment: an old batch would submit its rows again.
+const LOCAL_TABLES: &[&str] = &[
+    "batch-rows",
+    "batches",
+    "client",
+    "conversation_words",
+    "download_origins",
+    "field-secrets",
+    "pairing",
+    "research_live",
+    "unfinished",
+];
 
 /// The key of the only record in a table such as `settings` or `permissions`.
 const WHOLE_TABLE: &str = "main";
@@ -130,13 +139,18 @@ fn read(file: &str) -> Result<BTreeMap<String, String>> {
     Ok(backup.records)
 }
 
-/// An item that is already here stays as it is. It can only be newer, and turning a run, a batch or a schedule back
+/// An item that is already here stays as it is, unless it is damaged. It can only be newer, and turning a run, a batch or a schedule back
 /// would repeat what it has done since.
 async fn restore(env: &Env, file: &str) -> Result<u64> {
     let mut records = read(file)?;
     let stored = env.ports.disk.scan("").await?;
     let here: HashSet<_> = stored.iter().map(|(key, _)| item(key)).filter(|item| item.1 != WHOLE_TABLE).collect();
-    records.retain(|key, _| !here.contains(&item(key)) && !LOCAL_TABLES.contains(&item(key).0));
+    let mendable = |(key, text): &&(String, String)| {
+        records.get(key).is_some_and(|saved| records::is_damaged(text) && !records::is_damaged(saved))
+    };
+    let damaged: HashSet<_> = stored.iter().filter(mendable).map(|(key, _)| key).collect();
+    records
+        .retain(|key, _| (!here.contains(&item(key)) || damaged.contains(key)) && !LOCAL_TABLES.contains(&item(key).0));
 
     let mut writes = Vec::new();
     if let Some(text) = records.remove(&format!("{}/{WHOLE_TABLE}", Settings::TABLE)) {
@@ -202,6 +216,13 @@ mod tests {
         let world = world_with(&[("entries/a/1", "new"), ("memory/main", "new"), ("secrets/main", "kept")]);
         assert_eq!(world.run(restore(&world.env, &backup_of(&world_with(&old), false))), Ok(2));
         assert_eq!(stored(&world), ["entries/a/1=new", "entries/b/1=old", "memory/main=old", "secrets/main=kept"]);
+    }
+
+    #[test]
+    fn a_damaged_record_is_replaced() {
+        let (whole, world) = (r#"{"v":1,"data":{}}"#, world_with(&[("workflows/a", r#"{"v":1,"da"#)]));
+        assert_eq!(world.run(restore(&world.env, &backup_of(&world_with(&[("workflows/a", whole)]), false))), Ok(1));
+        assert_eq!(stored(&world), [format!("workflows/a={whole}")]);
     }
 
     #[test]

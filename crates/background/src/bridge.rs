@@ -52,6 +52,7 @@ struct BrowserSocket {
 impl Sockets for Browser {
     fn open(&self, url: &str) -> Result<Box<dyn Socket>> {
         let socket = WebSocket::new(url).map_err(api::thrown)?;
+        api::invoke(&js_sys::global(), "tabwrightLoader.closeAtRestart", &[socket.clone().into()])?;
         let (messages, incoming) = unbounded();
         let closings = messages.clone();
         let on_message = EventListener::new(&socket, "message", move |event| {

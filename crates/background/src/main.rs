@@ -24,7 +24,11 @@ use wasm_bindgen::prelude::*;
 
 /// Runs when the module is loaded.
 fn main() {
-    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    std::panic::set_hook(Box::new(|panic| {
+        web_sys::console::error_1(&panic.to_string().into());
+        // No state of this instance can be trusted now. The next one finds the runs in their journals.
+        api::invoke(&js_sys::global(), "tabwrightLoader.restart", &[]).ok();
+    }));
 }
 
 /// Called once at each start of the worker, before any [`dispatch`].

@@ -56,6 +56,14 @@ async fn serve(env: Rc<Env>, router: Rc<Router>, port: JsValue, message: String)
 
 /// A panel that has just closed misses the message, and fetches what it needs when it opens again.
 fn post(port: &JsValue, message: &Outgoing) {
-    let text = serde_json::to_string(message).expect("messages are plain data");
-    api::invoke(port, "postMessage", &[text.into()]).ok();
+    let send = |message: &Outgoing| {
+        let text = serde_json::to_string(message).expect("messages are plain data");
+        api::invoke(port, "postMessage", &[text.into()])
+    };
+    // A reply that is too large for the browser must not leave its caller waiting.
+    if let (Err(fault), Outgoing::Reply { id, .. }) = (send(message), message) {
+        let result =
+            Err(protocol::error!(LimitExceeded, "The browser would not pass this to the panel: {}", fault.message));
+        send(&Outgoing::Reply { id: *id, result }).ok();
+    }
 }

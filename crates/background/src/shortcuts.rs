@@ -90,5 +90,9 @@ async fn chat_of(env: &Rc<Env>, tab: &Value) -> Result<Option<Rc<Chat>>> {
         None => env.ports.tabs.active().await?.map(|tab| tab.id),
     };
     let Some(tab) = tab else { return Ok(None) };
-    Chat::of_tab(env, tab, false).await.map(Some)
+    let chat = Chat::of_tab(env, tab, false).await?;
+    if !chat.is_busy() {
+        chat.seat(tab).await?;
+    }
+    Ok(Some(chat))
 }

@@ -41,7 +41,7 @@ impl Marks {
             done = citation.end;
         }
         let mut rest = &text[done..];
-        while let Some((before, mark)) = rest.split_once("[E:ev_").filter(|_| !is_settled) {
+        while let Some((before, mark)) = rest.split_once("[E:").filter(|_| !is_settled) {
             placed += before;
             rest = mark.split_once(']').unwrap_or_default().1;
         }
@@ -55,7 +55,7 @@ impl Marks {
         })
     }
 
-    /// For where there can be no button: code, and cells of a CSV file.
+    /// For where there can be no button, such as code.
     pub fn plain(&self, text: &str) -> String {
         let plain = |piece| match piece {
             Piece::Text(text) => text.to_string(),
@@ -98,6 +98,7 @@ mod tests {
     fn unchecked_marks_are_hidden_only_while_the_answer_grows() {
         let text = "a [E:ev_1] b [E:ev_2] c [E:ev_3 \"cut";
         assert_eq!(shown(text, &[(2, 10)], false), "a [1] b  c ");
+        assert_eq!(shown("a [E:unverified:ev_1 \"no\"].", &[], false), "a .");
         assert_eq!(shown(text, &[(2, 10)], true), "a [1] b [E:ev_2] c [E:ev_3 \"cut");
     }
 

@@ -18,6 +18,20 @@ pub fn parse_fields(text: &str) -> Result<Vec<(String, String)>> {
     lines(text).into_iter().map(pair).collect()
 }
 
+/// A number of zero or more, with a point or a comma before its fraction.
+///
+/// `1,000` could be one or a thousand, so it is refused.
+pub fn number<T: std::str::FromStr>(text: &str) -> Option<T> {
+    let text = text.trim().replace('，', ",").replace('。', ".");
+    let is_thousands = |(whole, rest): (&str, &str)| rest.len() == 3 && !matches!(whole, "" | "0");
+    if text.split_once(',').is_some_and(is_thousands)
+        || !text.bytes().all(|c| c.is_ascii_digit() || matches!(c, b'.' | b','))
+    {
+        return None;
+    }
+    text.replace(',', ".").parse().ok()
+}
+
 /// What the end of the text asks for, and the letters typed so far.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Wanted {
@@ -31,13 +45,21 @@ pub fn wanted(text: &str) -> Option<Wanted> {
     }
     let (before, name) = text.rsplit_once('@')?;
     // After a letter it is an email address. Chinese has no spaces, so only ASCII counts.
-    let is_mention = !before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !name.contains(char::is_whitespace);
+    let is_mention =
+        !before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !name.starts_with(' ') && !name.contains('\n');
     is_mention.then(|| Wanted::Tab(name.to_lowercase()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fraction_follows_a_point_or_a_comma_and_nothing_is_guessed() {
+        assert_eq!(["0.50", "0,50", ".5", "0,125", " 12 "].map(number), [0.5, 0.5, 0.5, 0.125, 12.0].map(Some));
+        assert!(["1,000", "1,000.5", "-3", "1e3", "inf", "."].into_iter().all(|text| number::<f64>(text).is_none()));
+        assert_eq!(number::<u32>("1.5"), None);
+    }
 
     #[test]
     fn a_line_splits_at_its_first_colon() {
@@ -50,8 +72,9 @@ mod tests {
     fn only_the_start_of_a_command_or_a_mention_is_completed() {
         assert_eq!(wanted("/Sch"), Some(Wanted::Command("sch".into())));
         assert_eq!(wanted("compare with @Shop"), Some(Wanted::Tab("shop".into())));
+        assert_eq!(wanted("@green shop"), Some(Wanted::Tab("green shop".into())));
         assert_eq!(wanted("比较@"), Some(Wanted::Tab(String::new())));
-        for text in ["/schedule daily", "a/b", "mail ada@x.test", "@shop and"] {
+        for text in ["/schedule daily", "a/b", "mail ada@x.test", "@ shop", "@shop\nand"] {
             assert_eq!(wanted(text), None, "{text}");
         }
     }

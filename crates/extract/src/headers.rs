@@ -7,7 +7,7 @@ pub fn essence(content_type: &str) -> String {
     content_type.parse::<Mime>().map(|mime| format!("{}/{}", mime.type_, mime.subtype)).unwrap_or_default()
 }
 
-pub(crate) fn charset(content_type: &str) -> Option<String> {
+pub fn charset(content_type: &str) -> Option<String> {
     content_type.parse::<Mime>().ok()?.get_parameter("charset").map(Into::into)
 }
 

@@ -67,6 +67,20 @@ impl Cx {
         Ok(NewTab { env: self.env.clone(), id, kept: false })
     }
 
+    /// Leaves a tab that was opened for reading in front of the user, and makes it the session's, if it shows a site
+    /// that they named in their conversation. Otherwise the tab closes. Returns whether it was kept.
+    pub async fn hand_over(&self, tab: NewTab, url: &str) -> Result<bool> {
+        let Some(place) = policy::Place::of_url(url).filter(|_| self.session.kind == runtime::Kind::Chat) else {
+            return Ok(false);
+        };
+        if !self.judge(|judge| judge.is_named(&place.site)).await? {
+            return Ok(false);
+        }
+        let tab = tab.keep();
+        self.session.tab.set(Some(tab));
+        self.activate_tab(tab).await.map(|()| true)
+    }
+
     /// Sends the tab on its way, and does not wait for the page.
     pub async fn start_loading(&self, tab: TabId, route: &Route) -> Result<()> {
         raw(&self.env).tabs.navigate(tab, route.url()).await

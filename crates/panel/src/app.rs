@@ -70,6 +70,9 @@ impl App {
         for event in ["tabs.onActivated", "tabs.onUpdated"] {
             browser::listen(&browser::extension(), event, move |_| spawn_local(app.follow_tab()));
         }
+        browser::listen(&browser::extension(), "tabs.onRemoved", move |tab| {
+            app.chat.tab_closed(tab.as_f64().unwrap_or_default() as protocol::TabId);
+        });
         spawn_local(app.follow_tab());
         app.load_settings();
         app.load_prompts();
@@ -82,7 +85,16 @@ impl App {
                 prompts.push(prompt);
             }),
             Event::PromptClosed { id } => self.prompts.update(|prompts| prompts.retain(|prompt| prompt.id != id)),
+            // A run has moved to another tab, which may be this one.
+            Event::Changed { topic } if topic == "seats" => {
+                changed("runs");
+                self.chat.reload();
+            }
             Event::Changed { topic } => changed(&topic),
+            Event::Run { .. } => {
+                changed("runs");
+                self.chat.receive(event);
+            }
             Event::Research { .. } => changed("research"),
             Event::Beep => browser::beep(),
             event => self.chat.receive(event),
@@ -102,10 +114,14 @@ impl App {
         let tab = browser::own_tab().await;
         let known = self.tab.get_untracked();
         if tab != known {
-            let moved = tab.as_ref().map(|tab| tab.id) != known.map(|tab| tab.id);
+            let moved = tab.as_ref().map(|tab| tab.id) != known.as_ref().map(|tab| tab.id);
+            let navigated = tab.as_ref().map(|tab| &tab.url) != known.as_ref().map(|tab| &tab.url);
             self.tab.set(tab);
             if moved {
-                self.chat.open(false);
+                self.chat.move_from(known);
+            } else if navigated && self.chat.is_blank() {
+                // An interrupted run may be waiting for this page.
+                self.chat.reload();
             }
         }
     }

@@ -62,6 +62,7 @@ pub struct Tab {
     pub id: TabId,
     pub title: String,
     pub url: String,
+    pub incognito: bool,
 }
 
 impl Tab {
@@ -88,8 +89,13 @@ pub fn open_tab(url: &str) {
     spawn_local(async move { crate::app::report(api("tabs.create", &[options]).await) });
 }
 
+/// Brings the tab, and its window, to the front.
 pub fn show_tab(tab: TabId) {
-    spawn_local(async move { crate::app::report(api("tabs.update", &[tab.into(), json!({"active": true})]).await) });
+    let show = async move {
+        let shown = api("tabs.update", &[tab.into(), json!({"active": true})]).await?;
+        api("windows.update", &[shown["windowId"].clone(), json!({"focused": true})]).await
+    };
+    spawn_local(async move { crate::app::report(show.await) });
 }
 
 pub fn copy(text: &str) {

@@ -4,7 +4,11 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use display::untrusted::file_stem;
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::document;
-use protocol::{Code, Error, Result, files::FileData};
+use protocol::{
+    Code, Error, Result,
+    files::FileData,
+    tables::{Sheet, WriteWorkbook},
+};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, BlobPropertyBag, File, FileList, HtmlAnchorElement, Url};
 
@@ -54,6 +58,14 @@ async fn read(file: &File) -> Result<Picked> {
 /// Offers `content` as a download called `title.extension`.
 pub fn save(title: &str, extension: &str, content: &[u8]) {
     app::report(download(&format!("{}.{extension}", file_stem(title)), content).map_err(browser::failure));
+}
+
+/// Offers `sheets` as a download called `title.xlsx`.
+pub fn save_workbook(title: &str, sheets: Vec<Sheet>) {
+    let title = title.to_owned();
+    app::run_then(WriteWorkbook { sheets }, move |file| {
+        save(&title, "xlsx", &STANDARD.decode(file).unwrap_or_default())
+    });
 }
 
 fn download(name: &str, content: &[u8]) -> Result<(), wasm_bindgen::JsValue> {

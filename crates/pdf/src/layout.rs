@@ -1,41 +1,87 @@
-//! Joins placed glyphs into words, lines and paragraphs, in the order in which the file draws them.
+//! Joins placed glyphs into words, lines, paragraphs and tables, in the order in which the file draws them.
+
+use std::ops::Range;
 
 use pdf_extract::{MediaBox, OutputDev, OutputError, Transform};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::{
+    columns::{self, Cell},
+    documents,
+};
+
 /// Distances are in units of the font's size.
 const WORD_GAP: f64 = 0.12;
+const CELL_GAP: f64 = 0.9;
 const LINE_GAP: f64 = 0.6;
 const PARAGRAPH_GAP: f64 = 1.7;
 
 #[derive(Default)]
 pub struct Layout {
-    text: String,
+    lines: Vec<Line>,
     /// The glyphs of the line so far. One glyph can stand for several characters.
     line: Vec<String>,
+    /// Its cells: the index of the first glyph of each, and where the cell lies.
+    cells: Vec<(usize, Range<f64>)>,
     /// Where the last glyph ended.
     pen: Option<(f64, f64)>,
+}
+
+struct Line {
+    text: String,
+    cells: Vec<Cell>,
+    /// What follows it.
+    separator: &'static str,
 }
 
 impl Layout {
     pub fn finish(mut self) -> String {
         self.break_line("");
-        self.text
+        let mut text = String::new();
+        for block in self.lines.chunk_by(|above, below| above.cells.len() > 1 && below.cells.len() > 1) {
+            match columns::rows(&block.iter().map(|line| line.cells.as_slice()).collect::<Vec<_>>()) {
+                Some(rows) => text += &documents::table(&rows),
+                None => block.iter().for_each(|line| append(&mut text, line)),
+            }
+        }
+        text
     }
 
-    fn break_line(&mut self, separator: &str) {
-        let line = in_reading_order(std::mem::take(&mut self.line));
-        let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
-        if line.is_empty() {
-            return;
+    fn break_line(&mut self, separator: &'static str) {
+        let mut glyphs = std::mem::take(&mut self.line);
+        let text = words(glyphs.clone());
+        let mut cells = Vec::new();
+        while let Some((first, span)) = self.cells.pop() {
+            cells.push(Cell { text: words(glyphs.split_off(first)), span });
         }
-        let broken_word = self.text.strip_suffix("-\n").filter(|before| before.ends_with(char::is_lowercase));
-        if let Some(before) = broken_word.filter(|_| line.starts_with(char::is_lowercase)) {
-            self.text.truncate(before.len());
+        cells.reverse();
+        if !text.is_empty() {
+            self.lines.push(Line { text, cells, separator });
         }
-        self.text.push_str(&line);
-        self.text.push_str(separator);
     }
+
+    /// Notes where the next glyph lies along the line.
+    fn place(&mut self, span: Range<f64>, em: f64) {
+        match self.cells.last_mut() {
+            Some((_, cell)) if span.start - cell.end < CELL_GAP * em && cell.start - span.end < CELL_GAP * em => {
+                *cell = cell.start.min(span.start)..cell.end.max(span.end);
+            }
+            _ => self.cells.push((self.line.len(), span)),
+        }
+    }
+}
+
+fn words(glyphs: Vec<String>) -> String {
+    in_reading_order(glyphs).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn append(text: &mut String, line: &Line) {
+    let broken_word = text.strip_suffix("-\n").filter(|before| before.ends_with(char::is_lowercase));
+    if let Some(before) = broken_word.filter(|_| line.text.starts_with(char::is_lowercase)) {
+        text.truncate(before.len());
+    }
+    text.push_str(&line.text);
+    text.push_str(line.separator);
 }
 
 impl OutputDev for Layout {
@@ -61,6 +107,10 @@ impl OutputDev for Layout {
             }
         }
         self.pen = Some((at.m31 + at.m11 * width * size, at.m32 + at.m12 * width * size));
+        if !text.trim().is_empty() {
+            let start = at.m31 * across + at.m32 * up;
+            self.place(start..start + scale * width * size, em);
+        }
         // Ligatures and Arabic presentation forms become ordinary letters, so that the text can be searched.
         let shaped = text.chars().any(|c| matches!(c, '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'));
         self.line.push(if shaped { text.nfkc().collect() } else { text.replace('\0', "") });

@@ -1,8 +1,11 @@
-//! Reads the text of a PDF.
+//! Reads the text of a PDF, and of other [`documents`].
 //!
 //! The parser panics on some damaged files, so this crate is a WebAssembly module of its own, which the background
 //! starts afresh for each document.
 
+mod cjk;
+mod columns;
+pub mod documents;
 mod layout;
 #[cfg(target_arch = "wasm32")]
 mod module;
@@ -54,6 +57,7 @@ impl Document {
         }
         simplify::shared_streams(&mut inner);
         simplify::glyph_widths(&mut inner);
+        cjk::spell_out_encodings(&mut inner);
         Ok(Self { inner, pages })
     }
 
@@ -66,20 +70,36 @@ impl Document {
         info.ok().and_then(|info| self.text_of(info, b"Title")).unwrap_or_default()
     }
 
-    /// The text of a page, counted from 1, and then its filled form fields. `None` if the page is damaged.
+    /// The text of a page, counted from 1, and then its filled form fields and notes. `None` if the page is damaged.
     pub fn page(&mut self, number: u32) -> Option<String> {
         let id = *self.pages.get(number.checked_sub(1)? as usize)?;
         simplify::page(&mut self.inner, id)?;
         let mut layout = layout::Layout::default();
         pdf_extract::output_doc_page(&self.inner, &mut layout, number).ok()?;
         let fields = self.inner.get_page_annotations(id).unwrap_or_default();
-        let fields = fields.into_iter().filter_map(|widget| self.field(widget));
+        let fields =
+            fields.into_iter().filter_map(|annotation| self.note(annotation).or_else(|| self.field(annotation)));
         Some(std::iter::once(layout.finish()).chain(fields).collect::<Vec<_>>().join("\n").trim().into())
+    }
+
+    /// Text that was typed on the page, or a comment on a part of it.
+    fn note(&self, annotation: &Dictionary) -> Option<String> {
+        const HIDDEN_FLAGS: i64 = 1 << 1 | 1 << 5;
+        if annotation.get(b"F").and_then(Object::as_i64).is_ok_and(|flags| flags & HIDDEN_FLAGS != 0) {
+            return None;
+        }
+        let label = match self.text_of(annotation, b"Subtype")?.as_str() {
+            "Widget" | "Link" | "Popup" => return None,
+            "FreeText" => "typed on the page",
+            _ => "comment",
+        };
+        Some(format!("[{label}] {}", self.text_of(annotation, b"Contents")?))
     }
 
     /// A widget's field is the widget itself or, where several share one, its parent.
     fn field(&self, widget: &Dictionary) -> Option<String> {
         const PASSWORD_FLAG: i64 = 1 << 13;
+        self.text_of(widget, b"Subtype").filter(|kind| kind == "Widget")?;
         let parent = widget.get_deref(b"Parent", &self.inner).and_then(Object::as_dict);
         let field = if widget.has(b"T") { widget } else { parent.ok()? };
         let secret = field.get(b"Ff").and_then(Object::as_i64).is_ok_and(|flags| flags & PASSWORD_FLAG != 0);
@@ -93,6 +113,6 @@ impl Document {
             Object::Name(name) => String::from_utf8_lossy(name).into(),
             other => decode_text_string(other).ok()?,
         };
-        Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+        Some(text.replace('\0', "").split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
     }
 }

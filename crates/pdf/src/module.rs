@@ -8,7 +8,7 @@ use std::{
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::Document;
+use crate::{Document, documents};
 
 const MAX_MEMORY_BYTES: usize = 1 << 30;
 const ALLOCATIONS_TO_OPEN: usize = 100_000_000;
@@ -35,6 +35,24 @@ pub fn title() -> String {
 pub fn page(number: u32) -> Option<String> {
     FUEL.store(ALLOCATIONS_PER_PAGE, Relaxed);
     DOCUMENT.with_borrow_mut(|document| document.as_mut()?.page(number))
+}
+
+/// The file as Markdown. This and the next two throw the end of a sentence that begins with the file's name.
+#[wasm_bindgen]
+pub fn read(bytes: &[u8]) -> Result<String, String> {
+    documents::read(bytes).map_err(|fault| fault.to_string())
+}
+
+/// The sheets, as JSON.
+#[wasm_bindgen]
+pub fn read_workbook(bytes: &[u8]) -> Result<String, String> {
+    let sheets = documents::read_workbook(bytes).map_err(|fault| fault.to_string())?;
+    Ok(serde_json::to_string(&sheets).expect("sheets are plain data"))
+}
+
+#[wasm_bindgen]
+pub fn write_workbook(sheets: &str) -> Result<Vec<u8>, String> {
+    documents::write_workbook(&serde_json::from_str::<Vec<_>>(sheets).expect("the background sends sheets"))
 }
 
 static FUEL: AtomicUsize = AtomicUsize::new(ALLOCATIONS_TO_OPEN);

@@ -7,13 +7,18 @@ use pdf_extract::{Dictionary, Object, Stream, dictionary, xref::XrefType};
 
 /// A file with one page for each content stream.
 fn file(contents: &[String]) -> Vec<u8> {
+    file_with(contents, dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" }, &[])
+}
+
+fn file_with(contents: &[String], font: Dictionary, annotations: &[Dictionary]) -> Vec<u8> {
     let mut document = pdf_extract::Document::with_version("1.5");
     document.reference_table.cross_reference_type = XrefType::CrossReferenceTable;
     let tree = document.new_object_id();
-    let font = dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" };
+    let font = document.add_object(font);
+    let annotations: Vec<Object> = annotations.iter().map(|each| document.add_object(each.clone()).into()).collect();
     let mut add_page = |content: &String| {
         let content = document.add_object(Stream::new(Dictionary::new(), content.clone().into_bytes()));
-        document.add_object(dictionary! { "Type" => "Page", "Parent" => tree, "Contents" => content }).into()
+        document.add_object(dictionary! { "Type" => "Page", "Parent" => tree, "Contents" => content, "Annots" => annotations.clone() }).into()
     };
     let kids: Vec<Object> = contents.iter().map(&mut add_page).collect();
     let pages = dictionary! {
@@ -46,6 +51,50 @@ fn any_page_of_a_long_file_is_read_alone() {
 fn lines_are_kept_and_broken_words_joined_whatever_else_is_drawn() {
     let content = format!("/Unknown cs 1 2 v {}", text("(High) Tj (wa-) ' 0 0 (ter at noon) \""));
     assert_eq!(Document::open(&file(&[content])).unwrap().page(1).unwrap(), "High\nwater at noon");
+}
+
+#[test]
+fn a_table_keeps_its_columns_where_a_cell_is_empty() {
+    let rows = [
+        ["Item", "Debit", "Credit", "Balance"],
+        ["May rent", "900.00", "", "100.00"],
+        ["Refund", "", "50.00", "150.00"],
+    ];
+    let mut content = text("(Statement) Tj");
+    for (y, row) in [660, 640, 620].into_iter().zip(rows) {
+        for (x, cell) in [50, 150, 220, 290].into_iter().zip(row) {
+            content += &format!(" BT /F 12 Tf {x} {y} Td ({cell}) Tj ET");
+        }
+    }
+    let table = "| Item | Debit | Credit | Balance |\n|---|---|---|---|\n| May rent | 900.00 |  | 100.00 |\n| Refund |  | 50.00 | 150.00 |";
+    assert_eq!(Document::open(&file(&[content])).unwrap().page(1).unwrap(), format!("Statement\n\n{table}"));
+}
+
+#[test]
+fn text_typed_on_a_page_and_comments_are_read_unless_they_are_hidden() {
+    let note = |kind: &str, words: &str, flags: i64| dictionary! { "Subtype" => kind, "Contents" => Object::string_literal(words), "F" => flags };
+    let notes = [note("FreeText", "Ada Lovelace", 4), note("Text", "Is this right?", 0), note("Text", "Unseen", 2)];
+    let font = dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" };
+    let page = Document::open(&file_with(&[text("(Name:) Tj")], font, &notes)).unwrap().page(1).unwrap();
+    assert_eq!(page, "Name:\n[typed on the page] Ada Lovelace\n[comment] Is this right?");
+}
+
+#[test]
+fn predefined_cjk_encodings_are_read() {
+    for (encoding, codes, expected) in [
+        ("UniJIS-UCS2-H", "65E5672C00200041", "日本 A"),
+        ("UniKS-UCS2-H", "D55CAD6D", "한국"),
+        ("90ms-RKSJ-H", "93FA967B41B1", "日本Aｱ"),
+        ("GBK-EUC-H", "B8DFBFBC31", "高考1"),
+    ] {
+        let glyphs = dictionary! { "Subtype" => "CIDFontType0", "FontDescriptor" => Dictionary::new() };
+        let font = dictionary! {
+            "Type" => "Font", "Subtype" => "Type0", "BaseFont" => "Song", "Encoding" => encoding,
+            "DescendantFonts" => vec![glyphs.into()],
+        };
+        let bytes = file_with(&[text(&format!("<{codes}> Tj"))], font, &[]);
+        assert_eq!(Document::open(&bytes).unwrap().page(1).unwrap(), expected);
+    }
 }
 
 #[test]

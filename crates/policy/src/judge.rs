@@ -46,6 +46,11 @@ impl Judge<'_> {
         self.is_chosen(site) || self.given(|given| given.grants(site, Level::Read))
     }
 
+    /// Whether the user has written the site's name in this conversation.
+    pub fn is_named(&self, site: &Site) -> bool {
+        self.ledger.named.contains(site)
+    }
+
     fn is_chosen(&self, site: &Site) -> bool {
         self.ledger.started_on.contains(site) || self.ledger.named.contains(site)
     }

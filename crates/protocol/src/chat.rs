@@ -13,6 +13,9 @@ pub struct Conversation {
     pub mode: Mode,
     pub status: RunStatus,
     pub entries: Vec<Entry>,
+    /// How many entries come before these.
+    #[serde(default)]
+    pub earlier: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,6 +59,7 @@ pub struct Step {
     pub status: StepStatus,
     /// The result, or the error, as the model saw it.
     pub detail: String,
+    /// Their types alone. [`GetPictures`] has the data.
     pub images: Vec<Image>,
 }
 
@@ -131,7 +135,8 @@ pub enum RunStatus {
     Interrupted,
 }
 
-/// Something that comes with a message. It is data: unlike typed text, it confers no permission.
+/// Something that comes with a message. It is data: unlike typed text, it confers no permission, except that a tab
+/// which the user picked names its site.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Context {
@@ -146,6 +151,8 @@ pub struct OpenConversation {
     pub tab: TabId,
     #[serde(default)]
     pub fresh: bool,
+    /// Only this many entries, from the end.
+    pub last: Option<usize>,
 }
 command!(OpenConversation => Conversation, "chat.open", Panel);
 
@@ -154,8 +161,41 @@ command!(OpenConversation => Conversation, "chat.open", Panel);
 pub struct GetConversation {
     pub conversation: SessionId,
     pub tab: Option<TabId>,
+    /// Only the entries before this `seq`.
+    pub before: Option<u32>,
+    /// Only this many entries, from the end.
+    pub last: Option<usize>,
 }
 command!(GetConversation => Conversation, "chat.get", Panel);
+
+/// The pictures of the step `seq`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct GetPictures {
+    pub conversation: SessionId,
+    pub seq: u32,
+}
+command!(GetPictures => Vec<Image>, "pictures.get", Panel);
+
+/// Every run that has not ended.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListRuns {}
+command!(ListRuns => Vec<Underway>, "runs.list", Panel);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Underway {
+    pub id: SessionId,
+    pub title: String,
+    pub status: RunStatus,
+    /// The tab that it works on.
+    pub tab: Option<TabId>,
+    /// It belongs to a private window.
+    pub private: bool,
+}
+
+/// The key in session storage of the message that is being written in a conversation.
+pub fn draft_key(conversation: &str) -> String {
+    format!("drafts/{conversation}")
+}
 
 /// Starts a run, steers the one that is going, or carries out a slash command. Replies at once.
 #[derive(Debug, Serialize, Deserialize)]
@@ -198,6 +238,8 @@ command!(ControlRun => (), "chat.control", Panel);
 pub struct ListConversations {
     #[serde(default)]
     pub query: String,
+    /// Only this many.
+    pub limit: Option<usize>,
 }
 command!(ListConversations => Vec<Summary>, "chat.list", Panel);
 

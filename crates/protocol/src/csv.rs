@@ -18,13 +18,25 @@ fn cell(text: &str) -> String {
     }
 }
 
-/// Spreadsheets skip leading space and accept full-width signs. A signed number stays a number.
+/// Spreadsheets skip leading space and accept full-width signs.
 fn is_formula(text: &str) -> bool {
     let trimmed = text.trim_start();
     match trimmed.strip_prefix(['+', '-']) {
-        Some(rest) => !rest.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ',' | '%')),
+        Some(rest) => !rest.is_empty() && !is_amount(rest) && !is_phone_number(trimmed),
         None => text.starts_with(['\t', '\r']) || trimmed.starts_with(['=', '@', '＝', '＋', '－', '＠']),
     }
+}
+
+/// Such as `$0.50` or `5 °C`. With no operator, bracket or name of a cell, it can call and fetch nothing.
+fn is_amount(text: &str) -> bool {
+    let number = text.trim_start_matches(['$', '€', '£', '¥', '₹', '₩', ' ']);
+    let unit = number.trim_start_matches(|c: char| c.is_ascii_digit() || c.is_whitespace() || matches!(c, '.' | ','));
+    unit.len() < number.len() && unit.chars().all(|c| c.is_alphabetic() || "%°$€£¥₹₩ ".contains(c))
+}
+
+fn is_phone_number(text: &str) -> bool {
+    let is_part = |c: char| c.is_ascii_digit() || " ()-.".contains(c);
+    text.strip_prefix('+').is_some_and(|number| number.chars().all(is_part))
 }
 
 #[cfg(test)]
@@ -39,10 +51,14 @@ mod tests {
 
     #[test]
     fn formulas_become_text_and_numbers_stay() {
-        for text in ["=1+1", " =A1", "@SUM(A1)", "+cmd|x", "-2+3", "＝1"] {
+        for text in
+            ["=1+1", " =A1", "@SUM(A1)", "+cmd|x", "-2+3", "＝1", "-A1", "-$A$1", "-1+cmd|x", "-1 SUM(A1)", "+SUM(1)"]
+        {
             assert_eq!(cell(text), format!("'{text}"));
         }
-        for text in ["-12.5", "+3%", "-", "a=b"] {
+        for text in
+            ["-12.5", "+3%", "-", "a=b", "-$0.50", "-5 °C", "-1 234,50 €", "+44 20 7946 0958", "+1 (555) 010-0199"]
+        {
             assert_eq!(cell(text), text);
         }
     }

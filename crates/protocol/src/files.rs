@@ -28,3 +28,27 @@ pub struct Progress {
     /// It is over, saved or not. The step's result says which.
     pub ended: bool,
 }
+
+/// What a model would get of a file, if it were attached.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CheckFile {
+    pub file: FileData,
+}
+crate::command!(CheckFile => Legibility, "files.check", Panel);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Legibility {
+    Text,
+    /// Only a model that sees gets it.
+    Picture,
+    /// A PDF without text.
+    Scanned,
+    /// A PDF with a password.
+    Locked,
+    Damaged,
+    Binary,
+    Refused {
+        reason: String,
+    },
+}

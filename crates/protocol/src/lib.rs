@@ -25,6 +25,7 @@ pub mod schedules;
 pub mod search;
 pub mod settings;
 pub mod skills;
+pub mod tables;
 pub mod text;
 pub mod traces;
 pub mod wire;

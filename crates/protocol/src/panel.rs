@@ -37,3 +37,8 @@ pub struct RestoreBackup {
     pub is_last: bool,
 }
 command!(RestoreBackup => u64, "backup.restore", Panel);
+
+/// Whether the model in use is sent pictures.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ModelSees {}
+command!(ModelSees => bool, "panel.model_sees", Panel);

@@ -86,6 +86,9 @@ pub struct Settings {
     /// Hosts that research treats as official, besides those of its profile.
     pub official_hosts: Vec<String>,
 
+    /// Messages that the user keeps behind `/`.
+    pub saved_prompts: Vec<SavedPrompt>,
+
     pub theme: Theme,
     /// A language tag, or none to follow the browser.
     pub language: Option<String>,
@@ -94,6 +97,14 @@ pub struct Settings {
     pub allow_private_networks: bool,
     /// The search engine's URL, with `{query}` where the words go. It may answer in HTML, RSS or JSON.
     pub search_url: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedPrompt {
+    /// Without the slash.
+    pub name: String,
+    /// Each `{{label}}` is a blank to fill.
+    pub text: String,
 }
 
 impl Default for Settings {
@@ -116,6 +127,8 @@ impl Default for Settings {
             keep_evidence: true,
             evidence_cap_mb: 50,
             official_hosts: Vec::new(),
+
+            saved_prompts: Vec::new(),
 
             theme: Theme::System,
             language: None,

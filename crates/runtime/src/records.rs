@@ -54,6 +54,11 @@ pub fn decode<R: Record>(text: &str) -> Result<R> {
     serde_json::from_value(data).map_err(|fault| damaged(R::TABLE, &fault))
 }
 
+/// Whether the text is no record at all, of any table or version.
+pub fn is_damaged(text: &str) -> bool {
+    serde_json::from_str::<Envelope<serde::de::IgnoredAny>>(text).is_err()
+}
+
 fn upgrade(table: &str, text: &str, version: u32, migrate: fn(u32, Value) -> Value) -> Result<Value> {
     let Envelope { v, data } = serde_json::from_str(text).map_err(|fault| damaged(table, &fault))?;
     if v > version {

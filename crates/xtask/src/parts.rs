@@ -99,8 +99,7 @@ impl Part {
             Self::Cli => drop(fs::copy(&compiled, stage.join(format!("tabwright{EXE_SUFFIX}")))?),
             Self::Content => content::build(&compiled, &stage, speed)?,
             Self::Panel => wasm::bind(&compiled, self.name(), Glue::Module, &stage, speed)?,
-            Self::Pdf => wasm::bind(&compiled, self.name(), Glue::Factory, &stage, speed)?,
-            Self::Background => wasm::bind(&compiled, self.name(), Glue::Script, &stage, speed)?,
+            Self::Background | Self::Pdf => wasm::bind(&compiled, self.name(), Glue::Factory, &stage, speed)?,
         }
         files::write(stamp, inputs)
     }

@@ -17,9 +17,10 @@ const FEATURES: [&str; 4] =
 pub enum Glue {
     /// An ES module.
     Module,
-    /// A classic script that defines one name, such as `tabwrightBackground`.
+    /// A classic script that defines one name, such as `tabwrightContent`.
     Script,
-    /// A classic script that defines one function, each call of which gives glue for another instance.
+    /// A classic script that defines one function, each call of which gives glue for another instance. After
+    /// its `halt()`, no callback enters that instance again.
     Factory,
 }
 
@@ -53,7 +54,7 @@ pub fn generate(compiled: &Path, name: &str, glue: Glue, speed: Speed) -> Result
 return wasm_bindgen;
 }}
 ",
-            output.js()
+            replace_once(output.js(), "{ initSync }, exports", "{ initSync, halt() { wasm = undefined; } }, exports")?
         ),
     };
     Ok((script, output))

@@ -12,7 +12,8 @@ use runtime::ports::Write;
 
 use super::{
     Chat,
-    records::{Input, Seen, StoredEntry, key},
+    records::{Input, Pictures, Seen, StoredEntry, Words, key},
+    words::Index,
 };
 
 const MAX_TEXT_BYTES: usize = 400_000;
@@ -98,7 +99,10 @@ impl Chat {
         for entry in self.entries.borrow_mut().extract_if(.., |entry| entry.seq >= seq) {
             self.write(Write::delete::<StoredEntry>(&key(self.id(), entry.seq)));
             self.write(Write::delete::<Input>(&key(self.id(), entry.seq)));
+            self.write(Write::delete::<Pictures>(&key(self.id(), entry.seq)));
         }
+        self.write(Write::delete::<Words>(self.id()));
+        self.index.replace(Index::of(None, &self.entries()));
         let kept = self.history().iter().take_while(|logged| logged.seq < seq).cloned().collect();
         self.rewrite_history(kept);
         let mut head = self.head.borrow_mut();

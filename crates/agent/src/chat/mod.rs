@@ -3,8 +3,11 @@
 
 mod commands;
 mod messages;
+mod pictures;
 pub(crate) mod records;
 mod registry;
+mod seats;
+mod words;
 
 use std::{
     cell::{Cell, Ref, RefCell, RefMut},
@@ -35,7 +38,9 @@ pub struct Chat {
     pub(crate) gauge: Cell<Gauge>,
     pub(crate) driver: Driver,
     home: Cell<Option<TabId>>,
-    stored_seat: Cell<Option<Seat>>,
+    visited: RefCell<Vec<TabId>>,
+    stored_seat: RefCell<Option<Seat>>,
+    index: RefCell<words::Index>,
     unwritten: RefCell<Vec<Write>>,
     writing: Mutex<()>,
     deleted: Cell<bool>,
@@ -46,7 +51,7 @@ impl Chat {
         &self.session.id
     }
 
-    /// The tab whose panel shows it.
+    /// The tab in which its next run starts.
     pub fn home(&self) -> Option<TabId> {
         self.home.get()
     }
@@ -64,10 +69,25 @@ impl Chat {
         self.head.borrow().run.is_some()
     }
 
-    pub fn snapshot(&self) -> Conversation {
-        let head = self.head.borrow();
-        let (title, status, entries) = (head.title.clone(), head.status.clone(), self.entries().clone());
-        Conversation { id: self.id().into(), title, tab: self.home(), mode: self.session.mode.get(), status, entries }
+    /// With the `last` entries of those `before` a `seq`.
+    pub fn snapshot(&self, before: Option<u32>, last: Option<usize>) -> Conversation {
+        let (head, entries) = (self.head.borrow(), self.entries());
+        let end = entries.partition_point(|entry| before.is_none_or(|before| entry.seq < before));
+        let earlier = end.saturating_sub(last.unwrap_or(end));
+        Conversation {
+            id: self.id().into(),
+            title: head.title.clone(),
+            tab: self.home(),
+            mode: self.session.mode.get(),
+            status: head.status.clone(),
+            entries: entries[earlier..end].to_vec(),
+            earlier,
+        }
+    }
+
+    /// Lets a search of the history find it by `text`.
+    pub(crate) fn index(&self, text: &str) {
+        self.index.borrow_mut().add(text);
     }
 
     /// Takes effect at the next call, even in mid-run.
@@ -96,6 +116,8 @@ impl Chat {
         let mut entries = self.entries.borrow_mut();
         let Some(entry) = entries.iter_mut().rfind(|entry| entry.seq == seq) else { return };
         change(&mut entry.body);
+        self.unwritten.borrow_mut().extend(pictures::take(self.id(), entry));
+        self.index.borrow_mut().add_entry(entry);
         self.write(Write::put(&key(self.id(), seq), &StoredEntry(entry.clone())));
         self.env.events.send(Event::Entry { conversation: self.id().into(), entry: entry.clone() });
     }
@@ -179,10 +201,9 @@ impl Chat {
         if self.deleted.get() {
             return Ok(());
         }
-        let seat = Seat { home: self.home(), tab: self.session.tab.get() };
-        if self.stored_seat.get() != Some(seat) {
-            self.env.memory().put(self.id(), &seat).await?;
-            self.stored_seat.set(Some(seat));
+        self.store_seat().await?;
+        if !self.entries().is_empty() {
+            self.unwritten.borrow_mut().extend(self.index.borrow_mut().take_write(self.id()));
         }
         let mut writes = self.unwritten.borrow().clone();
         let count = writes.len();

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use llm::{Call, Message};
 use protocol::{
     Mode, SessionId, TabId, Tier,
+    calls::Image,
     chat::{Context, Entry, RunStatus, TaskResult, Usage},
 };
 use runtime::{notes::Notes, records::Record};
@@ -37,6 +38,8 @@ pub struct Head {
     /// An action that may or may not have happened.
     pub doubtful: Option<Call>,
     pub seen: Seen,
+    /// False if its entries may still hold their pictures, as those of version 0.1 do.
+    pub pictures_apart: bool,
 }
 
 /// Who started a conversation.
@@ -114,13 +117,30 @@ pub struct Input {
 }
 
 /// A conversation's tabs. It is kept in memory, where it ends with the browser as tab ids do.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Seat {
-    /// The tab whose panel shows it.
+    /// The tab in which its next run starts.
     pub home: Option<TabId>,
     /// The tab that its run works on.
     pub tab: Option<TabId>,
+    /// The other tabs that its runs have opened or used.
+    pub visited: Vec<TabId>,
 }
+
+impl Seat {
+    pub fn shows_in(&self, tab: TabId) -> bool {
+        self.home == Some(tab) || self.visited.contains(&tab)
+    }
+}
+
+/// Those of the step entry of the same number.
+#[derive(Serialize, Deserialize)]
+pub struct Pictures(pub Vec<Image>);
+
+/// What a search can find it by, in lower case and with spaces between.
+#[derive(Serialize, Deserialize)]
+pub struct Words(pub String);
 
 /// Stands for each conversation with a run, so that a new worker need not read them all.
 #[derive(Serialize, Deserialize)]
@@ -145,6 +165,8 @@ tables! {
     StoredEntry => "entries",
     Logged => "messages",
     Input => "inputs",
+    Pictures => "pictures",
+    Words => "conversation_words",
     Seat => "seats",
     Unfinished => "unfinished",
 }

@@ -1,4 +1,4 @@
-//! Making, finding and deleting conversations, and which tab each belongs to.
+//! Making, finding and deleting conversations.
 
 use std::{
     cell::{Cell, RefCell},
@@ -7,8 +7,8 @@ use std::{
 };
 
 use protocol::{
-    Event, Mode, Result, SessionId, TabId, bail,
-    chat::{Body, RunStatus, Summary},
+    Event, Mode, Result, SessionId, bail,
+    chat::{Body, Entry, Notice, Summary, draft_key},
     error,
 };
 use runtime::{
@@ -18,8 +18,9 @@ use runtime::{
 };
 
 use super::{
-    Chat, Origin,
-    records::{Head, Input, Logged, Seat, StoredEntry, Unfinished},
+    Chat, Origin, pictures,
+    records::{Head, Input, Logged, Pictures, Seat, StoredEntry, Unfinished, Words},
+    words::{self, Index},
 };
 use crate::{run::Driver, state, tasks::AskModel, traces};
 
@@ -28,7 +29,7 @@ use crate::{run::Driver, state, tasks::AskModel, traces};
 pub(crate) struct Loaded {
     chats: RefCell<HashMap<SessionId, Rc<Chat>>>,
     /// Held while a tab's conversation is chosen, so that two panels get the same one.
-    seating: futures::lock::Mutex<()>,
+    pub(super) seating: futures::lock::Mutex<()>,
 }
 
 impl Chat {
@@ -40,9 +41,10 @@ impl Chat {
             origin,
             private: tab.incognito,
             nonce: env.random_id()[..10].into(),
+            pictures_apart: true,
             ..Head::default()
         };
-        keep(Self::assemble(env, id, head, Seat { home: None, tab: Some(tab.id) }))
+        keep(Self::assemble(env, id, head, Seat { tab: Some(tab.id), ..Seat::default() }))
     }
 
     fn assemble(env: &Rc<Env>, id: SessionId, mut head: Head, seat: Seat) -> Self {
@@ -63,7 +65,9 @@ impl Chat {
             gauge: Cell::default(),
             driver: Driver::default(),
             home: seat.home.into(),
-            stored_seat: Cell::default(),
+            visited: seat.visited.into(),
+            stored_seat: RefCell::default(),
+            index: RefCell::default(),
             unwritten: RefCell::default(),
             writing: futures::lock::Mutex::default(),
             deleted: Cell::default(),
@@ -83,16 +87,27 @@ impl Chat {
             None => env.memory().get(id).await?,
             stored => stored,
         };
-        let Some(head) = head else { return Ok(None) };
+        let Some(mut head) = head else { return Ok(None) };
+        let is_old = !std::mem::replace(&mut head.pictures_apart, true);
+        if is_old {
+            pictures::move_apart(env, id).await?;
+        }
         let seat = env.memory().get::<Seat>(id).await?;
-        let chat = Self::assemble(env, id.into(), head, seat.unwrap_or_default());
-        chat.entries.replace(rows::<StoredEntry>(chat.records(), id).await?.into_iter().map(|entry| entry.0).collect());
+        let chat = Self::assemble(env, id.into(), head, seat.clone().unwrap_or_default());
+        chat.stored_seat.replace(seat.clone());
+        chat.entries.replace(entries(chat.records(), id).await?);
         chat.history.replace(rows(chat.records(), id).await?);
+        let words = chat.records().get(id).await.unwrap_or_default();
+        chat.index.replace(Index::of(words, &chat.entries()));
         if let Some(raced) = Self::loaded(env, id) {
             return Ok(Some(raced));
         }
         let chat = keep(chat);
         chat.recover(seat.is_some());
+        if is_old {
+            // If this is not stored, the next worker looks for pictures again.
+            chat.flush().await.ok();
+        }
         Ok(Some(chat))
     }
 
@@ -100,52 +115,6 @@ impl Chat {
         Self::find(env, id)
             .await?
             .ok_or_else(|| error!(NotFound, "That conversation no longer exists. Start a new one."))
-    }
-
-    /// The conversation that the panel shows for a tab. `fresh` starts a new one, and stops the old one's run.
-    pub async fn of_tab(env: &Rc<Env>, tab: TabId, fresh: bool) -> Result<Rc<Self>> {
-        let loaded = &state::worker(&env).conversations;
-        let _turn = loaded.seating.lock().await;
-        let tab = env.ports.tabs.get(tab).await?;
-        let current = match seated(env, |seat| seat.home == Some(tab.id)).await?.pop() {
-            Some(chat) => Some(chat),
-            None => awaiting(env, &tab).await?,
-        };
-        let chat = match current {
-            Some(chat) if !fresh || chat.entries().is_empty() => chat,
-            old => {
-                old.iter().for_each(|old| old.stop());
-                let mode = old.map(|old| old.session.mode.get()).unwrap_or_default();
-                Self::create(env, env.random_id(), Origin::Person, mode, &tab)
-            }
-        };
-        chat.seat(tab.id).await?;
-        Ok(chat)
-    }
-
-    /// Makes it the conversation that the panel shows for `tab`.
-    pub async fn seat(&self, tab: TabId) -> Result<()> {
-        if self.home() == Some(tab) {
-            return Ok(());
-        }
-        for other in seated(&self.env, |seat| seat.home == Some(tab)).await? {
-            other.unseat().await?;
-        }
-        self.home.set(Some(tab));
-        if !self.is_busy() || self.session.tab.get().is_none() {
-            self.session.tab.set(Some(tab));
-        }
-        self.flush().await
-    }
-
-    /// Takes it from its tab. If it is empty or private, that is its end.
-    pub(crate) async fn unseat(self: &Rc<Self>) -> Result<()> {
-        self.home.set(None);
-        if self.is_private() || self.entries().is_empty() {
-            Self::delete(&self.env, self.id()).await
-        } else {
-            self.flush().await
-        }
     }
 
     /// Works on a conversation that is damaged too, as it reads nothing of it.
@@ -164,6 +133,9 @@ impl Chat {
             Write::delete_all::<StoredEntry>(&prefix),
             Write::delete_all::<Logged>(&prefix),
             Write::delete_all::<Input>(&prefix),
+            Write::delete_all::<Pictures>(&prefix),
+            Write::delete::<Words>(id),
+            Write::Delete { key: draft_key(id) },
             Write::delete_all::<protocol::files::FileData>(&prefix),
         ];
         env.memory().write(writes.clone()).await?;
@@ -175,16 +147,11 @@ impl Chat {
         Ok(())
     }
 
-    /// The conversations that work on `tab`, or belong to it.
-    pub(crate) async fn on_tab(env: &Rc<Env>, tab: TabId) -> Result<Vec<Rc<Self>>> {
-        seated(env, |seat| seat.home == Some(tab) || seat.tab == Some(tab)).await
-    }
-
     /// The conversations whose runs have not ended. Loading one is what carries its run on.
     pub(crate) async fn unfinished(env: &Rc<Env>) -> Result<Vec<Rc<Self>>> {
-        let mut rows = env.disk().list::<Unfinished>("").await?;
-        rows.extend(env.memory().list("").await?);
-        Ok(readable(env, rows.into_iter().map(|(id, _)| id)).await)
+        let table = format!("{}/", Unfinished::TABLE);
+        let keys = [env.ports.disk.keys(&table).await?, env.ports.memory.keys(&table).await?].concat();
+        Ok(readable(env, keys.iter().map(|key| key[table.len()..].into())).await)
     }
 }
 
@@ -205,13 +172,24 @@ async fn rows<R: Record>(records: Records<'_>, id: &str) -> Result<Vec<R>> {
     Ok(records.list(&format!("{id}/")).await?.into_iter().map(|(_, row)| row).collect())
 }
 
-async fn seated(env: &Rc<Env>, wanted: impl Fn(&Seat) -> bool) -> Result<Vec<Rc<Chat>>> {
-    let seats = env.memory().list::<Seat>("").await?;
-    Ok(readable(env, seats.into_iter().filter(|(_, seat)| wanted(seat)).map(|(id, _)| id)).await)
+/// A damaged entry shows as the reason, and leaves the others readable.
+async fn entries(records: Records<'_>, id: &str) -> Result<Vec<Entry>> {
+    let prefix = format!("{id}/");
+    let entry = |(key, stored): (String, Result<StoredEntry>)| match stored {
+        Ok(StoredEntry(entry)) => Some(entry),
+        Err(error) => {
+            Some(Entry { seq: key[prefix.len()..].parse().ok()?, time: 0, body: Body::Notice(Notice::Error { error }) })
+        }
+    };
+    Ok(records.list_each(&prefix).await?.into_iter().filter_map(entry).collect())
+}
+
+pub(super) fn in_memory(env: &Env) -> Vec<Rc<Chat>> {
+    state::worker(env).conversations.chats.borrow().values().cloned().collect()
 }
 
 /// One damaged conversation must not keep a tab, or the other runs, from working.
-async fn readable(env: &Rc<Env>, ids: impl Iterator<Item = SessionId>) -> Vec<Rc<Chat>> {
+pub(super) async fn readable(env: &Rc<Env>, ids: impl Iterator<Item = SessionId>) -> Vec<Rc<Chat>> {
     let mut chats = Vec::new();
     for id in ids {
         match Chat::find(env, &id).await {
@@ -222,42 +200,36 @@ async fn readable(env: &Rc<Env>, ids: impl Iterator<Item = SessionId>) -> Vec<Rc
     chats
 }
 
-/// A run that the browser's closing cut short, on the page that this tab shows.
-async fn awaiting(env: &Rc<Env>, tab: &Tab) -> Result<Option<Rc<Chat>>> {
-    let waits_here = |chat: &Rc<Chat>| {
-        chat.status() == RunStatus::Interrupted && chat.home().is_none() && chat.head.borrow().url == tab.url
-    };
-    Ok(Chat::unfinished(env).await?.into_iter().find(waits_here).filter(|_| !tab.incognito))
-}
-
-pub(super) async fn list(env: &Env, query: &str) -> Result<Vec<Summary>> {
+pub(super) async fn list(env: &Env, query: &str, limit: Option<usize>) -> Result<Vec<Summary>> {
     if query.len() > 1000 {
         bail!(LimitExceeded, "The search is longer than 1,000 characters. Use fewer words.");
     }
     let query = query.to_lowercase();
     let mut found = Vec::new();
-    for (key, text) in env.ports.disk.scan(&format!("{}/", Head::TABLE)).await? {
-        let id = key[Head::TABLE.len() + 1..].to_owned();
+    let table = format!("{}/", Head::TABLE);
+    let heads = env.ports.disk.scan(&table).await?;
+    let index = match query.trim() {
+        "" => HashMap::new(),
+        _ => words::of_all(env, heads.iter().map(|(key, _)| &key[table.len()..])).await?,
+    };
+    for (key, text) in heads {
+        let id = key[table.len()..].to_owned();
         // One that cannot be read is listed under the reason, so that it can be deleted.
         let head = decode(&text).unwrap_or_else(|fault| Head { title: fault.message, ..Head::default() });
         if matches!(head.origin, Origin::Schedule { kept_with_job: true, .. }) {
             continue;
         }
-        if query.trim().is_empty() || holds(env, &id, &head, &query).await {
+        if holds(index.get(&id), &head, &query) {
             let status = Chat::loaded(env, &id).map_or(head.status, |chat| chat.status());
             found.push(Summary { id, title: head.title, url: head.url, updated: head.updated, status });
         }
     }
     found.sort_by_key(|summary| std::cmp::Reverse(summary.updated));
+    found.truncate(limit.unwrap_or(usize::MAX));
     Ok(found)
 }
 
-async fn holds(env: &Env, id: &str, head: &Head, query: &str) -> bool {
-    let entries = rows::<StoredEntry>(env.disk(), id).await.unwrap_or_default();
-    let said = entries.iter().filter_map(|entry| match &entry.0.body {
-        Body::User { text, .. } | Body::Assistant { text, .. } => Some(text),
-        _ => None,
-    });
-    let texts: Vec<_> = said.chain([&head.url]).map(|text| text.to_lowercase()).collect();
-    query.split_whitespace().all(|word| texts.iter().any(|text| text.contains(word)))
+fn holds(words: Option<&String>, head: &Head, query: &str) -> bool {
+    let url = head.url.to_lowercase();
+    query.split_whitespace().all(|word| url.contains(word) || words.is_some_and(|words| words.contains(word)))
 }

@@ -47,6 +47,9 @@ impl Chat {
                 });
             }
             for item in input.context {
+                if let (Context::Tab { tab }, true) = (&item, input.typed) {
+                    self.name_site_of(*tab).await?;
+                }
                 // An error here would leave the message in the inbox, to fail every later run too.
                 parts.push(self.describe(item, &mut images).await.unwrap_or_else(|error| {
                     let told =
@@ -64,6 +67,12 @@ impl Chat {
             head.inbox.retain(|waiting| *waiting != seq);
             head.seen.view = seen.unwrap_or(head.seen.view);
         }
+    }
+
+    /// Picking a tab is as good as typing its host. The rest of its address is the page's own word, and confers nothing.
+    async fn name_site_of(&self, tab: TabId) -> Result<()> {
+        let host = self.env.ports.tabs.get(tab).await.ok().and_then(|tab| policy::urls::host_of(&tab.url));
+        gate::note_typed(&self.env, &self.session, &host.unwrap_or_default()).await
     }
 
     /// Tells the gate what a person typed.
@@ -127,6 +136,7 @@ impl Chat {
         if let Some(tab) = self.session.tab.get()
             && let Ok(tab) = self.env.ports.tabs.get(tab).await
         {
+            self.index(&gate::scrub(&self.env, &tab.title).await);
             self.head.borrow_mut().url = tab.url;
         }
         let url = self.head.borrow().url.clone();

@@ -64,12 +64,11 @@ async fn tab_closed(env: &Rc<Env>, tab: TabId) -> Result<()> {
             if chat.session.tab.get().is_some() {
                 chat.run(|run| run.look = Some(format!("Tab {tab} was closed, so you are back on the first one.")));
             } else if chat.is_running() {
-                let error =
-                    error!(NotFound, "The run's tab was closed. Open the conversation from the history to go on.");
+                let error = error!(Stopped, "The run's tab was closed. Send a message to go on in this one.");
                 chat.halt("its tab was closed", Outcome::Stopped, Some(error));
             }
         }
-        if chat.home() == Some(tab) { chat.unseat().await? } else { chat.flush().await? }
+        chat.leave(tab).await?;
     }
     Ok(())
 }

@@ -20,6 +20,9 @@ pub fn install(router: &mut Router) {
 
 fn patch(settings: &mut Settings, patch: Value) -> Result<()> {
     let Value::Object(fields) = patch else { bail!(InvalidArgument, "A settings patch must be a JSON object.") };
+    if fields.get("max_steps").is_some_and(|steps| steps == 0) {
+        bail!(InvalidArgument, "The step limit must be at least 1. Nothing was changed.");
+    }
     let mut merged = serde_json::to_value(&*settings).expect("settings are plain data");
     for (name, value) in fields {
         *merged.get_mut(&name).ok_or_else(|| error!(InvalidArgument, "There is no setting \"{name}\"."))? = value;
@@ -57,7 +60,7 @@ mod tests {
     fn settings_outlast_the_worker_and_a_bad_patch() {
         let world = World::default();
         send(&world, Caller::Panel, "settings.update", json!({"patch": {"max_steps": 7}})).unwrap();
-        for patch in [json!({"max_steps": "many"}), json!({"unheard_of": 1})] {
+        for patch in [json!({"max_steps": "many"}), json!({"max_steps": 0}), json!({"unheard_of": 1})] {
             let refusal = send(&world, Caller::Panel, "settings.update", json!({"patch": patch})).unwrap_err();
             assert_eq!(refusal.code, Code::InvalidArgument);
         }

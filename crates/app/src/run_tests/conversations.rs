@@ -78,3 +78,86 @@ fn an_empty_or_huge_message_is_refused_before_anything_is_stored() {
     }
     assert!(rig.chat().entries.is_empty());
 }
+
+fn shown(rig: &Rig, tab: TabId) -> Value {
+    rig.ok("chat.open", json!({"tab": tab}))["id"].clone()
+}
+
+#[test]
+fn a_conversation_shows_in_the_tabs_that_its_run_used_and_in_no_other() {
+    let rig = Rig::new();
+    let [used, other] = [SHOP, SHOP].map(|url| rig.world.browser.add_tab(url));
+    assert_ne!(shown(&rig, used), rig.id.as_str());
+    rig.script([silence()]);
+    rig.send("Go");
+    let chat = agent::Chat::loaded(&rig.world.env, &rig.id).unwrap();
+    chat.session.tab.set(Some(used));
+    rig.world.run(chat.flush()).unwrap();
+    assert_eq!([rig.tab, used, other].map(|tab| shown(&rig, tab) == rig.id.as_str()), [true, true, false]);
+    assert_eq!(rig.ok("runs.list", json!({}))[0]["tab"], used);
+
+    rig.ok("chat.control", json!({"conversation": rig.id, "control": "stop"}));
+    rig.settle();
+    drop(chat);
+    let rig = rig.restart_worker();
+    assert_eq!((shown(&rig, used), rig.ok("runs.list", json!({}))), (json!(rig.id), json!([])));
+    rig.ok("chat.open", json!({"tab": used, "fresh": true}));
+    assert_eq!([rig.tab, used].map(|tab| shown(&rig, tab) == rig.id.as_str()), [true, false]);
+}
+
+/// Rewrites what is stored as version 0.1 would have it, and adds `steps` that hold their pictures.
+fn make_old(rig: &Rig, steps: u32) {
+    let mut disk = rig.world.disk.0.borrow_mut();
+    disk.retain(|key, _| !key.starts_with("conversation_words/"));
+    let head = disk.get_mut(&format!("conversations/{}", rig.id)).unwrap();
+    *head = head.replace(r#","pictures_apart":true"#, "");
+    for seq in 100..100 + steps {
+        let step = json!({
+            "seq": seq, "time": 1, "kind": "step", "tool": "screenshot", "args": {}, "subject": "", "status": "ok",
+            "detail": "", "images": [{"mime": "image/jpeg", "base64": format!("picture{seq}")}],
+        });
+        disk.insert(format!("entries/{}/{seq:08}", rig.id), json!({"v": 1, "data": step}).to_string());
+    }
+}
+
+#[test]
+fn an_old_conversation_is_found_comes_in_pages_and_gives_each_picture_apart() {
+    let rig = Rig::new();
+    rig.script([say("A kettle")]);
+    rig.send("Look");
+    let said = rig.chat().entries.len();
+    make_old(&rig, 300);
+    let rig = rig.restart_worker();
+    assert_eq!(titles(&rig, "KETT"), ["Look"]);
+    let page = rig.ok("chat.get", json!({"conversation": rig.id, "before": 350, "last": 2}));
+    assert_eq!((&page["earlier"], &page["entries"][1]["seq"]), (&json!(said + 248), &json!(349)));
+    assert!(!rig.ok("chat.get", json!({"conversation": rig.id})).to_string().contains("picture"));
+
+    let rig = rig.restart_worker();
+    assert_eq!(rig.ok("pictures.get", json!({"conversation": rig.id, "seq": 349}))[0]["base64"], "picture349");
+    rig.ok("chat.delete", json!({"conversation": rig.id}));
+    let left = rig.world.disk.0.borrow();
+    assert!(!left.keys().any(|key| key.starts_with("pictures/") || key.starts_with("conversation_words/")));
+}
+
+#[test]
+fn a_search_finds_attachments_and_forgets_what_an_edit_dropped() {
+    let rig = Rig::new();
+    rig.script([say("Wrong"), say("Right")]);
+    let file = json!({"kind": "file", "name": "budget.txt", "mime": "text/plain", "base64": "NTU="});
+    rig.ok("chat.send", json!({"conversation": rig.id, "text": "Former", "context": [file]}));
+    rig.settle();
+    rig.ok("chat.send", json!({"conversation": rig.id, "text": "New", "replace_from": 0}));
+    rig.settle();
+    assert_eq!(["budget right", "wrong", "former"].map(|query| titles(&rig, query).len()), [1, 0, 0]);
+}
+
+#[test]
+fn a_damaged_entry_is_named_and_the_rest_of_its_conversation_opens() {
+    let rig = Rig::new();
+    rig.script([say("A kettle")]);
+    rig.send("Look");
+    rig.world.disk.0.borrow_mut().insert(format!("entries/{}/00000000", rig.id), "{\"v\":1,\"da".into());
+    let rig = rig.restart_worker();
+    assert!(rig.error().contains("entries is damaged") && rig.answers() == ["A kettle"]);
+}

@@ -18,7 +18,9 @@ use crate::api;
 
 pub fn install(env: &Rc<Env>, raw: &RawPorts) {
     raw.camera.provide(Rc::new(camera::TabCamera));
-    env.ports.pdf.provide(Rc::new(pdf::Module::default()));
+    let module = Rc::new(pdf::Module::default());
+    env.ports.pdf.provide(module.clone());
+    env.ports.documents.provide(module);
     if api::has("downloads") {
         env.ports.downloads.provide(Rc::new(downloads::BrowserDownloads::default()));
     }

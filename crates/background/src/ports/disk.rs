@@ -37,6 +37,11 @@ impl IndexedDb {
         Ok((keys.await?, values.await?))
     }
 
+    async fn read_keys(&self, prefix: &str) -> Result<Vec<JsValue>, idb::Error> {
+        let store = self.begin(TransactionMode::ReadOnly).await?.object_store(RECORDS)?;
+        store.get_all_keys(Some(starting_with(prefix)?), None)?.await
+    }
+
     async fn commit(&self, writes: Vec<Write>) -> Result<bool, idb::Error> {
         let transaction = self.begin(TransactionMode::ReadWrite).await?;
         let store = transaction.object_store(RECORDS)?;
@@ -77,6 +82,10 @@ impl Store for IndexedDb {
     async fn scan(&self, prefix: &str) -> Result<Vec<(String, String)>> {
         let (keys, values) = self.read_all(prefix).await.map_err(failed)?;
         Ok(keys.iter().zip(&values).filter_map(|(key, value)| key.as_string().zip(value.as_string())).collect())
+    }
+
+    async fn keys(&self, prefix: &str) -> Result<Vec<String>> {
+        Ok(self.read_keys(prefix).await.map_err(failed)?.iter().filter_map(JsValue::as_string).collect())
     }
 
     async fn write(&self, writes: Vec<Write>) -> Result<()> {

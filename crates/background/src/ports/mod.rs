@@ -23,6 +23,7 @@ pub fn all() -> Ports {
         pages: Rc::new(pages::ContentScripts),
         downloads: Optional::default(),
         pdf: Optional::default(),
+        documents: Optional::default(),
         focus: Optional::default(),
         tab_groups: Optional::default(),
     }

@@ -20,6 +20,13 @@ pub fn run_locally(text: &str) -> bool {
             chat.verbose.set(verbose);
             app::toast(if verbose { t("chat.verbose_on") } else { t("chat.verbose_off") });
         }
+        [word] => {
+            let saved = untrack(super::saved::all);
+            let Some(prompt) = saved.iter().find(|prompt| word.strip_prefix('/') == Some(&prompt.name)) else {
+                return false;
+            };
+            super::saved::take_up(prompt);
+        }
         _ => return false,
     }
     true

@@ -1,8 +1,12 @@
-//! Completion in the message box: `/` for commands and `@` for tabs.
+//! Completion in the message box: `/` for commands and saved prompts, and `@` for tabs.
 
 use display::typed::{Wanted, wanted};
 use leptos::{prelude::*, task::spawn_local};
-use protocol::chat::{ListSlashCommands, SlashCommand};
+use protocol::{
+    chat::{ListSlashCommands, SlashCommand},
+    settings::SavedPrompt,
+    text::clip,
+};
 use serde_json::json;
 
 use crate::{
@@ -16,6 +20,7 @@ use crate::{
 #[derive(Clone, PartialEq)]
 enum Choice {
     Command(SlashCommand),
+    Saved(SavedPrompt),
     Tab(Tab),
 }
 
@@ -58,8 +63,10 @@ impl Completion {
     pub fn key(self, key: &str) -> bool {
         let (choices, selected) = (self.choices.get_untracked(), self.selected.get_untracked());
         let Some(choice) = choices.get(selected) else { return false };
-        let is_typed =
-            matches!(choice, Choice::Command(command) if app().chat.draft.text.read_untracked()[1..] == command.name);
+        let typed = app().chat.draft.text.get_untracked();
+        let is_named = |choice: &Choice| matches!(choice, Choice::Command(command) if typed[1..] == command.name);
+        // A saved prompt whose name begins with a command's is listed before it.
+        let is_typed = is_named(choice) || (selected == 0 && choices.iter().any(is_named));
         match key {
             "ArrowDown" => self.select((selected + 1) % choices.len()),
             "ArrowUp" => self.select((selected + choices.len() - 1) % choices.len()),
@@ -99,7 +106,9 @@ impl Completion {
 
 async fn fetch(commands: bool) -> Vec<Choice> {
     if commands {
-        return client::call(ListSlashCommands {}).await.unwrap_or_default().into_iter().map(Choice::Command).collect();
+        let saved = untrack(super::saved::all).into_iter().map(Choice::Saved);
+        let commands = client::call(ListSlashCommands {}).await.unwrap_or_default();
+        return saved.chain(commands.into_iter().map(Choice::Command)).collect();
     }
     let own = app().tab.get_untracked().map(|tab| tab.id);
     let tabs = browser::tabs(json!({})).await.into_iter();
@@ -109,6 +118,7 @@ async fn fetch(commands: bool) -> Vec<Choice> {
 fn fits(choice: &Choice, wanted: &Wanted) -> bool {
     match (choice, wanted) {
         (Choice::Command(command), Wanted::Command(start)) => command.name.starts_with(start),
+        (Choice::Saved(prompt), Wanted::Command(start)) => prompt.name.starts_with(start),
         (Choice::Tab(tab), Wanted::Tab(part)) => format!("{} {}", tab.title, tab.url).to_lowercase().contains(part),
         _ => false,
     }
@@ -120,6 +130,7 @@ fn labels(choice: &Choice) -> (String, String) {
             let form = if usage.starts_with('/') { usage.clone() } else { format!("/{name} {usage}") };
             (form, lookup(&format!("slash.{name}")).unwrap_or(summary).into())
         }
+        Choice::Saved(prompt) => (format!("/{}", prompt.name), clip(&prompt.text, 80).into()),
         Choice::Tab(tab) => (tab.title.clone(), format::host(&tab.url)),
     }
 }
@@ -129,6 +140,7 @@ fn accept(choice: &Choice) {
     let draft = app().chat.draft;
     match choice {
         Choice::Command(command) => draft.fill(format!("/{} ", command.name)),
+        Choice::Saved(prompt) => super::saved::take_up(prompt),
         Choice::Tab(tab) => {
             draft.attach_tab(tab);
             draft.fill(draft.text.get_untracked().rsplit_once('@').unwrap_or_default().0.into());

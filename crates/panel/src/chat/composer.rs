@@ -4,17 +4,14 @@ use leptos::{
     ev::{ClipboardEvent, DragEvent, KeyboardEvent},
     prelude::*,
 };
-use protocol::{
-    Mode,
-    chat::{Context, Control},
-};
+use protocol::{Mode, chat::Control};
 use web_sys::DataTransfer;
 
 use super::completion::Completion;
 use crate::{
     app::{self, app, setting},
     browser, files,
-    i18n::{t, tf, variant, variant_name},
+    i18n::{t, variant, variant_name},
     ui::*,
 };
 
@@ -54,7 +51,7 @@ pub fn view() -> AnyView {
         <div class="composer" data-mode=move || variant_name(chat.mode.get())
             on:dragover=|event: DragEvent| event.prevent_default()
             on:drop=move |event: DragEvent| take_files(&event, event.data_transfer())>
-            {parts![completion.view(), attachments()]}
+            {parts![completion.view(), super::attachments::view()]}
             <div class="grower" data-text=move || draft.text.get()>
                 <textarea id="message" rows="1" aria-label=t("composer.label") placeholder=placeholder aria-autocomplete="list"
                     aria-controls=move || completion.active().map(|_| "choices") aria-activedescendant=move || completion.active()
@@ -65,21 +62,6 @@ pub fn view() -> AnyView {
         </div>
     }
     .into_any()
-}
-
-fn attachments() -> AnyView {
-    let attachments = app().chat.draft.attachments;
-    dynamic(move || {
-        let chips = each(attachments.read().iter().enumerate(), |(place, attachment)| {
-            let symbol = if matches!(attachment.context, Context::Tab { .. }) { "tab" } else { "clip" };
-            let remove = icon_button("close", tf("common.remove_named", &[("name", &attachment.label)]), move || {
-                attachments.write().remove(place);
-                browser::focus("#message");
-            });
-            element("span", "chip", parts![icon(symbol), text("span", "", &attachment.label), remove])
-        });
-        div("chips", chips)
-    })
 }
 
 fn modes() -> AnyView {
@@ -111,7 +93,7 @@ fn model() -> AnyView {
 fn send_or_stop() -> AnyView {
     let chat = app().chat;
     keyed(
-        move || (chat.is_busy(), !chat.draft.text.read().trim().is_empty()),
+        move || (chat.is_busy(), !chat.draft.is_empty()),
         move |(is_busy, has_text)| {
             let stop = icon_button("stop", t("run.stop"), move || {
                 chat.control(Control::Stop);

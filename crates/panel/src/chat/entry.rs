@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use protocol::{
     Code, Mode,
     chat::{Body, Control, Entry, Notice, Outcome, SendMessage, Usage},
+    settings::SavedPrompt,
 };
 
 use super::{state::Line, step};
@@ -42,19 +43,21 @@ enum Shape {
     Fixed(Box<Body>),
 }
 
-fn resend(seq: u32, text: String) -> Option<SendMessage> {
-    let conversation = app().chat.id.get_untracked()?;
+fn resend(seq: u32, text: String) -> impl Future<Output = protocol::Result<()>> {
+    let conversation = app().chat.id.get_untracked().unwrap_or_default();
     app().chat.following.set(true);
-    Some(SendMessage { conversation, text, context: Vec::new(), replace_from: Some(seq) })
+    super::draft::deliver(SendMessage { conversation, text, context: Vec::new(), replace_from: Some(seq) })
 }
 
 fn message(seq: u32, words: String, context: Vec<String>) -> AnyView {
     let original = words.clone();
     let edit = icon_button("edit", t("chat.edit"), move || edit(seq, original.clone()));
+    let prompt = SavedPrompt { name: String::new(), text: words.clone() };
+    let keep = icon_button("bookmark", t("saved.keep"), move || super::saved::edit(prompt.clone()));
     let chips = each(context, |label| element("span", "chip", parts![icon("clip"), text("span", "", label)]));
     let bubble =
         div("bubble", parts![text("span", "unseen", t("chat.you")), div("chips", chips), text("p", "", &words)]);
-    div("entry user", parts![div("entry-buttons", parts![edit, copy_button(words)]), bubble])
+    div("entry user", parts![div("entry-buttons", parts![edit, keep, copy_button(words)]), bubble])
 }
 
 fn edit(seq: u32, original: String) {
@@ -64,9 +67,7 @@ fn edit(seq: u32, original: String) {
         form(parts![editor], t("composer.send"), move || {
             let message = resend(seq, words.get_untracked());
             async move {
-                if let Some(message) = message {
-                    app::change(message).await?;
-                }
+                message.await?;
                 close_dialog();
                 Ok(())
             }
@@ -128,7 +129,10 @@ fn end(seq: u32, outcome: Outcome, usage: Usage) -> AnyView {
         Outcome::Stopped | Outcome::Failed if has_steps => Some(resume()),
         _ if has_steps => None,
         _ => asked.clone().map(|(seq, words)| {
-            let again = move || resend(seq, words.clone()).into_iter().for_each(app::run);
+            let again = move || {
+                let message = resend(seq, words.clone());
+                leptos::task::spawn_local(async move { app::report(message.await) });
+            };
             if outcome == Outcome::Failed {
                 button(t("common.retry"), again)
             } else {

@@ -1,14 +1,17 @@
 //! The conversation of the tab beside the panel.
 
+mod attachments;
 mod banners;
 mod commands;
 mod completion;
 mod composer;
 mod draft;
+mod elsewhere;
 mod entry;
 pub mod export;
 mod routing;
 mod run_bar;
+pub mod saved;
 mod state;
 pub mod step;
 mod transcript;
@@ -24,7 +27,7 @@ pub use self::{entry::usage_line, state::Chat};
 use crate::{app::app, i18n::variant, prompts, ui::*};
 
 pub fn view() -> AnyView {
-    let dock = parts![banners::view(), prompts::view(), run_bar::view(), composer::view()];
+    let dock = parts![elsewhere::view(), banners::view(), prompts::view(), run_bar::view(), composer::view()];
     parts![transcript::view(), div("dock", dock)].view()
 }
 

@@ -11,13 +11,17 @@ use protocol::{
 use super::draft::Draft;
 use crate::{
     app::{self, app, set_if_changed},
-    browser, client,
+    browser::{self, Tab},
+    client,
 };
 
 /// Streamed text is drawn at most this often, in milliseconds.
 const FRAME: u32 = 30;
 
-/// How many more entries are drawn each time that the user asks for earlier ones.
+/// How long a source may take to come to the front, in milliseconds.
+const BRING_WITHIN: u64 = 10_000;
+
+/// How many entries are fetched at a time.
 pub const PAGE: usize = 100;
 
 /// Each entry is a signal of its own, so that streaming into one costs the same however many there are.
@@ -27,14 +31,23 @@ pub struct Line {
     pub entry: ArcRwSignal<Entry>,
 }
 
+/// A conversation that the panel has shown.
+#[derive(Clone, PartialEq)]
+pub struct Shown {
+    pub id: SessionId,
+    pub title: String,
+}
+
 #[derive(Clone, Copy)]
 pub struct Chat {
     pub id: RwSignal<Option<SessionId>>,
     pub mode: RwSignal<Mode>,
     pub status: RwSignal<RunStatus>,
     pub lines: RwSignal<Vec<Line>>,
-    /// How many entries at the start are not drawn.
+    /// How many entries at the start have not been fetched.
     pub hidden: RwSignal<usize>,
+    /// The one whose tab was closed last.
+    pub orphan: RwSignal<Option<Shown>>,
     /// Why the conversation could not be opened.
     pub failure: RwSignal<Option<Error>>,
     /// Steps show their detail without being opened.
@@ -51,8 +64,10 @@ pub struct Chat {
 struct Inbox {
     /// Counts fetches, so that only the latest is shown.
     turn: u32,
-    /// The tab for which the conversation on show was fetched.
-    tab: Option<TabId>,
+    /// The tab before this one, and what it showed. A browser may tell of the next tab before that of a closed one.
+    previous: Option<(TabId, Shown)>,
+    /// Until this time, a tab that has no conversation takes the one that was on show.
+    bring_until: u64,
     /// Events that came while a fetch was under way, and may be newer than its reply.
     held: Option<Vec<Event>>,
     /// Entries with streamed text that is not drawn yet.
@@ -67,6 +82,7 @@ impl Chat {
             status: RwSignal::default(),
             lines: RwSignal::default(),
             hidden: RwSignal::default(),
+            orphan: RwSignal::default(),
             failure: RwSignal::default(),
             verbose: RwSignal::default(),
             following: RwSignal::new(true),
@@ -79,15 +95,84 @@ impl Chat {
     /// Shows the tab's conversation, or a `fresh` one.
     pub fn open(self, fresh: bool) {
         if let Some(tab) = app().tab.get_untracked() {
-            self.fetch(Request::new(0, &OpenConversation { tab: tab.id, fresh }));
+            if fresh {
+                self.clear();
+            }
+            let last = Some(PAGE.max(self.lines.read_untracked().len()));
+            self.fetch(Request::new(0, &OpenConversation { tab: tab.id, fresh, last }));
         }
     }
 
     /// Shows a stored conversation, and makes it the tab's.
     pub fn adopt(self, conversation: SessionId) {
         let tab = app().tab.get_untracked().map(|tab| tab.id);
-        self.fetch(Request::new(0, &GetConversation { conversation, tab }));
+        self.orphan.set(None);
+        if self.id.get_untracked().as_ref() != Some(&conversation) {
+            self.clear();
+        }
+        self.fetch(Request::new(0, &GetConversation { conversation, tab, before: None, last: Some(PAGE) }));
         app::go("");
+    }
+
+    /// The panel is beside another tab now.
+    pub fn move_from(self, tab: Option<Tab>) {
+        self.inbox.write_value().previous = tab.filter(|tab| !tab.incognito).map(|tab| tab.id).zip(self.shown());
+        self.clear();
+        self.open(false);
+    }
+
+    /// Keeps the conversation on show in the tab that is about to come to the front, unless that has its own.
+    pub fn bring_along(self) {
+        self.inbox.write_value().bring_until = crate::format::now() + BRING_WITHIN;
+    }
+
+    pub fn tab_closed(self, closed: TabId) {
+        let own = app().tab.get_untracked().filter(|tab| !tab.incognito).map(|tab| tab.id).zip(self.shown());
+        let previous = self.inbox.read_value().previous.clone();
+        if let Some((_, shown)) = own.into_iter().chain(previous).find(|(tab, _)| *tab == closed) {
+            self.orphan.set(Some(shown));
+        }
+    }
+
+    /// Whether it has opened, and holds nothing.
+    pub fn is_blank(self) -> bool {
+        self.id.read_untracked().is_some() && self.lines.read_untracked().is_empty()
+    }
+
+    /// None if nothing has been said in it.
+    fn shown(self) -> Option<Shown> {
+        let said = self.lines.read_untracked().iter().rev().find_map(|line| match &line.entry.read_untracked().body {
+            Body::User { text, context } => Some(format!("{text} {}", context.join(", "))),
+            _ => None,
+        });
+        let title = said.or_else(|| (self.hidden.get_untracked() > 0).then(String::new))?;
+        Some(Shown { id: self.id.get_untracked()?, title: protocol::text::clip(title.trim(), 80).into() })
+    }
+
+    /// Shows no conversation, so that nothing typed from now on can reach the last one.
+    fn clear(self) {
+        self.draft.leave(self.id.get_untracked());
+        self.id.set(None);
+        self.lines.set(Vec::new());
+        self.hidden.set(0);
+        self.failure.set(None);
+        self.status.set(RunStatus::Idle);
+    }
+
+    pub fn show_earlier(self) {
+        let first = move || self.lines.read_untracked().first().map(|line| line.seq);
+        let (Some(conversation), before) = (self.id.get_untracked(), first()) else { return };
+        let command = GetConversation { conversation, tab: None, before, last: Some(PAGE) };
+        self.following.set(false);
+        spawn_local(async move {
+            app::report(client::call(command).await.map(|page| {
+                if self.id.get_untracked() == Some(page.id) && first() == before {
+                    let earlier: Vec<_> = page.entries.into_iter().map(|entry| self.line_for(entry)).collect();
+                    self.lines.update(|lines| drop(lines.splice(..0, earlier)));
+                    self.hidden.set(page.earlier);
+                }
+            }));
+        });
     }
 
     pub fn reload(self) {
@@ -126,13 +211,6 @@ impl Chat {
                 return;
             }
             let held = self.inbox.write_value().held.take().unwrap_or_default();
-            let tab = app().tab.get_untracked().map(|tab| tab.id);
-            // A message meant for this tab must not go to the conversation of the last one.
-            if std::mem::replace(&mut self.inbox.write_value().tab, tab) != tab && reply.is_err() {
-                self.id.set(None);
-                self.lines.set(Vec::new());
-                self.status.set(RunStatus::Idle);
-            }
             set_if_changed(self.failure, reply.map(|conversation| self.show(conversation)).err());
             self.replay(held);
         });
@@ -152,20 +230,29 @@ impl Chat {
     }
 
     fn show(self, conversation: Conversation) {
-        let previous = self.id.get_untracked();
-        let count = conversation.entries.len();
-        if previous.as_ref() != Some(&conversation.id) {
-            self.draft.switch(previous, &conversation.id);
-            self.lines.set(Vec::new());
-            self.hidden.set(count.saturating_sub(PAGE));
+        let (previous, is_empty) = (self.id.get_untracked(), conversation.entries.is_empty());
+        let is_other = previous.as_ref() != Some(&conversation.id);
+        if is_other {
+            if previous.is_some() {
+                self.clear();
+            }
             self.following.set(true);
-            self.id.set(Some(conversation.id));
+            self.id.set(Some(conversation.id.clone()));
         }
-        set_if_changed(self.hidden, self.hidden.get_untracked().min(count.saturating_sub(PAGE)));
+        set_if_changed(self.hidden, conversation.earlier);
         set_if_changed(self.mode, conversation.mode);
         set_if_changed(self.status, conversation.status);
         let lines = conversation.entries.into_iter().map(|entry| self.line_for(entry)).collect();
         self.lines.set(lines);
+        if is_other {
+            self.draft.enter(conversation.id);
+            let until = std::mem::take(&mut self.inbox.write_value().bring_until);
+            let brought = self.inbox.read_value().previous.clone();
+            let is_private = app().tab.get_untracked().is_some_and(|tab| tab.incognito);
+            if let Some((_, shown)) = brought.filter(|_| is_empty && !is_private && crate::format::now() < until) {
+                self.adopt(shown.id);
+            }
+        }
     }
 
     fn find(self, seq: u32) -> Option<Line> {
@@ -206,6 +293,10 @@ impl Chat {
     fn put(self, entry: Entry) {
         super::announce(self, &entry.body);
         let is_new = self.find(entry.seq).is_none();
+        let is_unfetched = self.lines.read_untracked().first().is_some_and(|first| entry.seq < first.seq);
+        if is_unfetched && self.hidden.get_untracked() > 0 {
+            return;
+        }
         let line = self.line_for(entry);
         if is_new {
             self.lines.update(|lines| lines.insert(lines.partition_point(|known| known.seq < line.seq), line));

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use protocol::{
     Ref,
-    chat::{Body, Entry, Step, StepStatus},
+    chat::{Body, Entry, GetPictures, Step, StepStatus},
     panel::PointAt,
     text::clip,
 };
@@ -55,7 +55,7 @@ pub fn view(entry: Signal<Entry>) -> AnyView {
         move || (step.read().is_some(), app().chat.verbose.get()),
         move |(is_shown, verbose)| {
             let summary = dynamic(move || step.get().as_ref().map(line));
-            let body = move || dynamic(move || step.get().as_ref().map(detail));
+            let body = move || dynamic(move || step.get().map(|step| detail(&step, entry.read_untracked().seq)));
             let content = if verbose {
                 div("step open", parts![div("step-line", parts![summary]), stack(parts![body()])])
             } else {
@@ -89,9 +89,11 @@ fn line(step: &Step) -> AnyView {
     parts![mark, element("span", "step-words", words), status].view()
 }
 
-fn detail(step: &Step) -> AnyView {
+fn detail(step: &Step, seq: u32) -> AnyView {
     let result = (!step.detail.is_empty()).then(|| parts![hint(t("step.result")), verbatim(&step.detail)]);
-    let pictures = each(&step.images, |picture| image(picture).view());
+    let pictures = app().chat.id.get_untracked().filter(|_| !step.images.is_empty()).map(|conversation| {
+        load_once(GetPictures { conversation, seq }, |pictures| each(&pictures, |picture| image(picture).view()))
+    });
     parts![verbatim(format!("{} {}", step.tool, format::json(&step.args))), result, pictures].view()
 }
 

@@ -3,7 +3,7 @@
 use leptos::{html, prelude::*};
 use wasm_bindgen::{JsValue, closure::Closure};
 
-use super::{entry, state::PAGE, welcome};
+use super::{entry, welcome};
 use crate::{
     app::{app, set_if_changed},
     browser::ResizeObserver,
@@ -64,7 +64,7 @@ pub fn view() -> AnyView {
 
 fn lines() -> AnyView {
     let chat = app().chat;
-    let drawn = move || chat.lines.read().iter().skip(chat.hidden.get()).cloned().collect::<Vec<_>>();
+    let drawn = move || chat.lines.get();
     view! { <For each=drawn key=|line| line.seq children=entry::view /> }.into_any()
 }
 
@@ -72,10 +72,7 @@ fn earlier() -> AnyView {
     let chat = app().chat;
     dynamic(move || {
         let hidden = chat.hidden.get();
-        let show = move || {
-            chat.following.set(false);
-            chat.hidden.set(hidden.saturating_sub(PAGE));
-        };
+        let show = move || chat.show_earlier();
         (hidden > 0).then(|| button(tn("chat.earlier", hidden as u64), show).style("quiet earlier"))
     })
 }

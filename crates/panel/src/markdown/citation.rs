@@ -42,15 +42,12 @@ pub fn cited_answer(source: impl Fn() -> String + Copy + Send + Sync + 'static) 
 }
 
 fn explanation(verdict: &Verdict) -> (Tone, String) {
-    match verdict {
-        Verdict::Verified => (Tone::Good, t("citation.verified")),
-        Verdict::NumberNotQuoted { numbers } => {
-            (Tone::Warning, tf("citation.numbers", &[("numbers", &numbers.join(", "))]))
-        }
-        Verdict::NoQuote => (Tone::Warning, t("citation.no_quote")),
-        Verdict::QuoteNotFound => (Tone::Bad, t("citation.not_found")),
-        Verdict::UnknownEvidence => (Tone::Bad, t("citation.unknown")),
-    }
+    let tone = match verdict {
+        Verdict::Verified => Tone::Good,
+        Verdict::NumberNotQuoted { .. } | Verdict::NoQuote => Tone::Warning,
+        Verdict::QuoteNotFound | Verdict::UnknownEvidence => Tone::Bad,
+    };
+    (tone, display::table::verdict(verdict))
 }
 
 /// The mark's shape, not only its colour, tells a checked claim from an unchecked one.
@@ -81,8 +78,12 @@ fn show(citation: Citation) {
 /// The stored text around a quote, and a way to the live page.
 pub fn passage(id: String, quote: String) -> AnyView {
     load_once(GetPassage { id: id.clone(), quote: quote.clone() }, move |passage| {
-        let live = ShowInPage { id: id.clone(), quote: quote.clone() };
-        let live = dialog_button(t("citation.show_in_page"), std::sync::Arc::new(sends(live)));
+        let live = sends(ShowInPage { id: id.clone(), quote: quote.clone() });
+        let show = move || {
+            app().chat.bring_along();
+            live();
+        };
+        let live = dialog_button(t("citation.show_in_page"), std::sync::Arc::new(show));
         let words = parts![passage.before, text("mark", "", passage.matched), passage.after];
         parts![element("blockquote", "passage", words), source_facts(&passage.source), live.icon("external")]
     })

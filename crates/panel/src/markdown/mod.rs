@@ -13,7 +13,7 @@ use display::{
     marks::{Marks, Piece},
 };
 use leptos::prelude::*;
-use protocol::{csv, evidence::UNVERIFIED};
+use protocol::{csv, evidence::UNVERIFIED, tables::Sheet};
 
 pub use self::link::link;
 use crate::{browser, files, i18n::t, ui::*};
@@ -74,14 +74,16 @@ fn draw(node: &Node, marks: &Marks) -> AnyView {
 }
 
 fn table(rows: &[Node], marks: &Marks) -> AnyView {
-    let cells = |row: &Node| row.children().iter().map(|cell| marks.plain(&plain_text(cell.children()))).collect();
-    let cells: Arc<Vec<Vec<String>>> = Arc::new(rows.iter().map(cells).collect());
-    let for_copy = cells.clone();
+    let cells = Arc::new(display::table::values(rows, marks));
+    let (for_copy, for_workbook) = (cells.clone(), cells.clone());
     let copy = icon_button("copy", t("table.copy"), move || browser::copy(&csv::write(&for_copy)));
     let save = icon_button("download", t("table.save"), move || save_csv("table", &csv::write(&cells)));
+    let workbook = icon_button("table", t("table.save_xlsx"), move || {
+        files::save_workbook("table", vec![Sheet { name: t("table.sheet"), rows: for_workbook.to_vec() }]);
+    });
     let grid = element("table", "", parts![element("tbody", "", draw_all(rows, marks))]);
     let grid = view! { <div class="scroller" tabindex="0">{grid}</div> }.into_any();
-    div("block", parts![grid, div("block-bar below", parts![copy, save])])
+    div("block", parts![grid, div("block-bar below", parts![copy, save, workbook])])
 }
 
 pub fn save_csv(title: &str, content: &str) {

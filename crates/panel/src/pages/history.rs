@@ -3,21 +3,36 @@ use protocol::chat::{DeleteConversation, ListConversations, RunStatus, Summary};
 
 use crate::{
     app::{self, app},
-    chat, format,
+    browser, chat, format,
     i18n::{t, tf},
     ui::*,
 };
 
+const PAGE: usize = 100;
+/// How long the user must stop typing, in milliseconds.
+const PAUSE: u32 = 150;
+
 pub fn view() -> AnyView {
-    let query = input("");
+    let (typed, query, limit) = (input(""), input(""), RwSignal::new(PAGE));
+    Effect::new(move || {
+        let text = typed.get();
+        browser::later(PAUSE, move || {
+            if typed.try_get_untracked().as_ref() == Some(&text) {
+                app::set_if_changed(query, text);
+            }
+        });
+    });
     let found = load(
-        move || ListConversations { query: query.get() },
+        // One more than is shown tells whether there are more.
+        move || ListConversations { query: query.get(), limit: Some(limit.get() + 1) },
         move |found| {
             let advice = if query.read().trim().is_empty() { t("history.empty") } else { t("common.no_match") };
-            long_list(found, advice, line)
+            let more =
+                (found.len() > limit.get()).then(|| button(t("common.show_more"), move || *limit.write() += PAGE));
+            parts![list_or(each(found.into_iter().take(limit.get()), line), advice), more]
         },
     );
-    stack(parts![search_field(t("history.search"), query), found])
+    stack(parts![search_field(t("history.search"), typed), found])
 }
 
 fn line(summary: Summary) -> AnyView {

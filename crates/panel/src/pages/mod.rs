@@ -57,6 +57,7 @@ static PAGES: &[Page] = &[
     page("settings", "settings", Group::Header, settings::index),
     page("models", "spark", Group::Basics, models::view).with_items(models::edit),
     page("general", "settings", Group::Basics, settings::general),
+    page("saved", "bookmark", Group::Basics, crate::chat::saved::page),
     page("memory", "person", Group::Basics, memory::view),
     page("workflows", "workflow", Group::Automation, workflows::view).with_items(workflow_editor::view),
     page("research", "search", Group::Automation, research::view).with_items(research::item),

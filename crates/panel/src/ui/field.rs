@@ -116,8 +116,10 @@ impl Part for Field {
             changed.iter().for_each(|changed| changed(text.clone()));
         };
         let control = match self.kind {
+            // A number input hides "0." from scripts, and drops a comma in some languages, so a number is typed as text.
             Kind::Line(kind) => view! {
-                <input id=id type=kind step=(kind == "number").then_some("any") list=list_id autocomplete="off"
+                <input id=id type={if kind == "number" { "text" } else { kind }}
+                    inputmode=(kind == "number").then_some("decimal") list=list_id autocomplete="off"
                     spellcheck="false" placeholder=placeholder required=required aria-describedby=hint_id
                     prop:value=current on:input=edit on:change=finish />
             }

@@ -50,14 +50,12 @@ fn erased(fields: Vec<AnyView>, label: String, submit: Rc<dyn Fn() -> LocalBoxFu
 }
 
 /// The number in a field, or none if it is empty. `label` names the field in the error.
-pub fn optional_number<T: std::str::FromStr + PartialOrd + Default>(label: &str, text: &str) -> Result<Option<T>> {
-    match text.trim() {
-        "" => Ok(None),
-        text => match text.parse::<T>() {
-            Ok(number) if number >= T::default() => Ok(Some(number)),
-            _ => Err(Error::new(Code::InvalidArgument, tf("error.not_a_number", &[("name", label)]))),
-        },
+pub fn optional_number<T: std::str::FromStr>(label: &str, text: &str) -> Result<Option<T>> {
+    if text.trim().is_empty() {
+        return Ok(None);
     }
+    let key = if display::typed::number::<f64>(text).is_some() { "error.not_whole" } else { "error.not_a_number" };
+    display::typed::number(text).map(Some).ok_or_else(|| Error::new(Code::InvalidArgument, tf(key, &[("name", label)])))
 }
 
 pub fn optional_text(value: Option<impl ToString>) -> String {

@@ -3,6 +3,7 @@
 
 mod bridge;
 mod camera;
+mod documents;
 mod downloads;
 mod driver;
 mod host;
@@ -21,6 +22,7 @@ use protocol::{Result, error};
 
 pub use bridge::{Focus, Socket, Sockets, TabGroups};
 pub use camera::{Camera, Drawing, Encoding, Mark, Picture};
+pub use documents::Documents;
 pub use downloads::{Download, DownloadState, Downloads};
 pub use driver::{Dialog, Driver, Input, Stage, TabEvent, Watching, Window};
 pub use host::{Awake, Clock, Host};
@@ -46,6 +48,7 @@ pub struct Ports {
     pub pages: Rc<dyn Pages>,
     pub downloads: Optional<dyn Downloads>,
     pub pdf: Optional<dyn PdfReader>,
+    pub documents: Optional<dyn Documents>,
     pub focus: Optional<dyn Focus>,
     pub tab_groups: Optional<dyn TabGroups>,
 }

@@ -72,6 +72,7 @@ impl World {
             pages: browser.clone(),
             downloads: Optional::default(),
             pdf: Optional::default(),
+            documents: Optional::default(),
             focus: Optional::default(),
             tab_groups: Optional::default(),
         };

@@ -34,10 +34,29 @@ impl TryFrom<&FileData> for File {
     }
 }
 
-/// Stores a file, in place of any earlier one of that name, and returns what a model should see of it. A file that
-/// cannot be read is stored all the same, since it can still be uploaded.
-pub async fn attach(env: &Rc<Env>, session: &Rc<Session>, data: FileData) -> Result<Output> {
-    let file = File::try_from(&data)?;
+/// `report (2).csv`, if another file is attached as `report.csv`.
+async fn unused_name(env: &Env, session: &Session, name: &str, data: &FileData) -> Result<String> {
+    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let (mut unused, mut number) = (name.to_owned(), 1);
+    while let Some(taken) = env.disk().get::<FileData>(&format!("{}/{unused}", session.id)).await? {
+        if taken.base64 == data.base64 {
+            break;
+        }
+        number += 1;
+        unused = format!("{stem} ({number}){extension}");
+    }
+    Ok(unused)
+}
+
+/// Stores a file, and returns what a model should see of it. A file that cannot be read is stored all the same, since
+/// it can still be uploaded.
+pub async fn attach(env: &Rc<Env>, session: &Rc<Session>, mut data: FileData) -> Result<Output> {
+    let mut file = File::try_from(&data)?;
+    let name = unused_name(env, session, &file.name, &data).await?;
+    if name != file.name {
+        data.name = name;
+        file = File::try_from(&data)?;
+    }
     dispatch::run_as(env, session, ATTACH, None, async |cx| {
         cx.note_private(Source::ATTACHMENTS).await?;
         env.disk().put(&format!("{}/{}", session.id, file.name), &data).await?;

@@ -1,6 +1,7 @@
 //! Files: those that a run saves, reads and uploads, and those that the user attaches.
 
 mod attachments;
+mod check;
 mod downloads;
 mod hls;
 mod media;
@@ -13,6 +14,7 @@ mod upload;
 use std::rc::Rc;
 
 pub use attachments::{attach, attachment};
+pub use check::check;
 pub use downloads::{download, download_all, list};
 use gate::{Cx, Fetch};
 pub use media::{MediaKind, MediaRequest, save_media, save_resource};
@@ -42,6 +44,17 @@ pub struct File {
 impl File {
     pub fn is_pdf(&self) -> bool {
         self.bytes.starts_with(b"%PDF-") || self.essence() == "application/pdf"
+    }
+
+    pub fn is_picture(&self) -> bool {
+        self.essence().starts_with("image/") && self.essence() != "image/svg+xml"
+    }
+
+    /// An Office or OpenDocument file, a zip or an email.
+    pub fn is_document(&self) -> bool {
+        protocol::tables::is_workbook(&self.bytes)
+            || self.essence() == "message/rfc822"
+            || self.name.to_lowercase().ends_with(".eml")
     }
 
     /// The type without its parameters.

@@ -1,6 +1,5 @@
 //! Showing a file to a model, in the way that suits its type.
 
-use base64::prelude::*;
 use extract::Page;
 use gate::{Cx, Output};
 use protocol::Result;
@@ -12,8 +11,6 @@ use crate::{
     sight,
 };
 
-const MAX_INLINE_BYTES: usize = 24_000;
-
 pub async fn read(cx: &Cx, file: &File, page: Option<usize>) -> Result<Output> {
     if file.is_pdf() {
         return pdf::read(
@@ -24,21 +21,30 @@ pub async fn read(cx: &Cx, file: &File, page: Option<usize>) -> Result<Output> {
         .await;
     }
     let essence = file.essence();
-    let caveat = file.caveat.clone().unwrap_or_default();
+    let mut caveat = file.caveat.clone().unwrap_or_default();
     let heading = format!("{} · {}", file.name, size(file.bytes.len() as u64));
-    if essence.starts_with("image/") && essence != "image/svg+xml" {
+    if file.is_picture() {
         let images = vec![sight::for_model(&cx.env, &file.bytes).await?];
         return Ok(Output { images, ..Output::text(join(&[heading, caveat])).about(&file.name) });
     }
-    let Some(text) = extract::decode(&file.bytes, &file.mime) else {
-        let content = match file.bytes.len() {
-            0..=MAX_INLINE_BYTES => format!("base64: {}", BASE64_STANDARD.encode(&*file.bytes)),
-            _ => String::new(),
-        };
-        let note = "This file is not text, a PDF or a picture, so it cannot be read. It can be uploaded.".into();
-        return Ok(Output::text(join(&[heading, note, caveat, content])).about(&file.name));
+    let text = if file.is_document() {
+        Some(cx.env.ports.documents.get()?.read(&file.bytes).await?)
+    } else {
+        let decoded = extract::decode_as(&file.bytes, extract::headers::charset(&file.mime).as_deref());
+        if let Some(decoded) = decoded.as_ref().filter(|decoded| decoded.guessed) {
+            let doubt = format!(
+                "The file names no encoding, and was read as {}. Accents and currency signs may be wrong.",
+                decoded.encoding
+            );
+            caveat = join(&[caveat, doubt]);
+        }
+        decoded.map(|decoded| decoded.text)
     };
-    if matches!(essence.as_str(), "text/html" | "application/xhtml+xml") {
+    let Some(text) = text else {
+        let note = "This file is not text, a document or a picture, so it cannot be read. It can be uploaded.".into();
+        return Ok(Output::text(join(&[heading, note, caveat])).about(&file.name));
+    };
+    if !file.is_document() && matches!(essence.as_str(), "text/html" | "application/xhtml+xml") {
         let loaded = Loaded {
             page: Page::parse(&text, &file.url),
             url: file.url.clone(),

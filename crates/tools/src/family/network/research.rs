@@ -26,6 +26,8 @@ pub struct ResearchUrl {
     /// ms
     timeout: Option<u64>,
     offset: Option<usize>,
+    /// Open it for the user, who named it
+    show: Option<bool>,
 }
 
 impl Tool for ResearchUrl {
@@ -61,6 +63,12 @@ impl Tool for ResearchUrl {
         facts.extend((!complete).then(|| format!("still loading after {timeout} ms")));
         facts.extend(cx.keep_evidence(&frame.url, &metadata.title, metadata.published.as_deref(), &text).await);
         let body = excerpt::page(&text, self.offset.unwrap_or(0), excerpt::size(cx, None))?;
+        if self.show == Some(true) {
+            let is_kept = cx.hand_over(tab, &frame.url).await?;
+            facts.push(
+                if is_kept { "open in a new tab" } else { "not left open, as the user did not name this site" }.into(),
+            );
+        }
         Ok(Output { sized: true, ..Output::text(format!("{}\n{body}", facts.join(" · "))).about(frame.url) })
     }
 }
