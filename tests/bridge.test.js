@@ -13,7 +13,7 @@ import { BINARY, until } from './harness/index.js';
 import { EXTENSION_ORIGIN, dial, mockBrowser } from './harness/relay.js';
 
 const DEFAULT_TOOLS = `get_tabs new_tab switch_tab close_tab navigate snapshot find_in_snapshot click hover drag fill
-  press_key scroll wait dialog upload extract screenshot console network emulate task resume type batch`.split(/\s+/).map((name) => `browser_${name}`);
+  press_key scroll wait dialog upload extract screenshot console network emulate page_tools call_page_tool task resume type batch`.split(/\s+/).map((name) => `browser_${name}`);
 
 test('the default tool list is the documented one, in at most 2,000 tokens', async (t) => {
   const home = await homeFor(t);

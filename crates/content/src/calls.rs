@@ -87,6 +87,9 @@ fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
         page::act::PeekCopy => crate::act::peek_copy,
         page::act::GetViewport => crate::act::viewport,
 
+        page::offered::ListOffered => crate::offered::list,
+        page::offered::CallOffered => crate::offered::call,
+
         // Safety
         page::guard::InspectControl => crate::guard::control::inspect,
         page::guard::InspectForm => crate::guard::control::inspect_form,

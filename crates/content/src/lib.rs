@@ -9,6 +9,7 @@ mod files;
 mod guard;
 pub mod host;
 mod news;
+mod offered;
 mod passage;
 mod prose;
 pub mod redrawn;

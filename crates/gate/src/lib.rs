@@ -24,6 +24,7 @@ mod ledger;
 mod mark;
 mod navigation;
 pub mod observer;
+mod offered;
 mod pages;
 pub mod permissions;
 mod reach;
@@ -57,6 +58,7 @@ pub use ledger::{
 pub use mark::has_marked;
 pub use navigation::Route;
 pub use observer::Observer;
+pub use offered::PageToolClearance;
 pub use pages::{Probe, placement, probe, set_blocker};
 pub use permissions::set_skip_prompts;
 pub use policy::Source;

@@ -38,7 +38,7 @@ impl Shape {
             "batch" => Self::Lines,
             "wait" => Self::Text("text"),
             _ if has(&"ref") => Self::Target,
-            _ => ["url", "query", "key", "task", "code", "device"]
+            _ => ["url", "query", "key", "task", "name", "code", "device"]
                 .into_iter()
                 .find(has)
                 .map_or(Self::Nothing, Self::Text),

@@ -7,6 +7,7 @@ pub mod dev;
 pub mod edit;
 pub mod guard;
 pub mod news;
+pub mod offered;
 pub mod prose;
 pub mod sight;
 pub mod steps;

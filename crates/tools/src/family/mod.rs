@@ -11,6 +11,7 @@ mod inspect;
 mod navigation;
 mod network;
 mod notes;
+mod offered;
 mod sight;
 mod skills;
 mod view;
@@ -23,7 +24,7 @@ pub use network::load_approved;
 /// The agent's tools but those of Dev, in the order in which models see them.
 pub fn general() -> Vec<Declaration> {
     let reading = [view::tools(), content::tools(), sight::tools(), inspect::tools()];
-    let acting = [gestures::tools(), navigation::tools(), waiting::tools()];
+    let acting = [gestures::tools(), navigation::tools(), waiting::tools(), offered::tools()];
     let transfers = [network::tools(), files::tools()];
     let control = [checks::tools(), control::tools(), notes::tools(), skills::tools()];
     reading.into_iter().chain(acting).chain(transfers).chain(control).flatten().collect()
@@ -34,5 +35,5 @@ pub fn for_dev() -> Vec<Declaration> {
 }
 
 pub fn for_bridge() -> Vec<Declaration> {
-    browser::tools()
+    browser::tools().into_iter().chain(offered::for_bridge()).collect()
 }
