@@ -104,6 +104,20 @@ for (const name of BROWSERS) {
         assert.match(await call('browser_wait', { text: 'Drawn', timeout_ms: 40_000 }), /Drawn/);
       });
 
+      test('a page that insists on trusted input is worked, and clicked in a frame of another site too', async () => {
+        const button = (who) => `<button onclick="if (event.isTrusted) out.append(' ${who} clicked ' + event.detail)">${who}</button><p id="out"></p>`;
+        const field = `<input aria-label="Word" onkeydown="if (event.isTrusted && event.key === 'Enter') out.append(' Got ' + value)" oninput="if (!event.isTrusted) value = ''">`;
+        const inner = site.page(`<input aria-label="Note">${button('Inner')}`, { host: 'inner.localhost' });
+        await home.run(['open', inner]);
+        const url = site.page(`${field}${button('Outer')}<iframe src="${inner}"></iframe>`);
+        const steps = [`open ${url}`, 'click Inner', 'fill Word Zoé1', 'press Enter', 'click Outer --count 2', 'fill Note Bo'];
+        const { status, err } = await home.run(['batch'], { input: steps.join('\n') });
+        assert.equal(status, 0, err);
+        assert.match((await home.run(['snapshot', '--filter', 'all'])).out, /Got Zoé1 Outer clicked 1 Outer clicked 2[^]*"Bo"[^]*Inner clicked 1/);
+        const asClient = await fetch(`http://127.0.0.1:${home.bridge.port}/input`, { method: 'POST', headers: { authorization: `Bearer ${home.token}` } });
+        assert.equal(asClient.status, 403);
+      });
+
       test('tabs and refs last between calls', async () => {
         await placeOrder(async (tool, args) => {
           const { status, out, err } = await home.run(['call', tool, JSON.stringify(args)]);

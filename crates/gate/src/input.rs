@@ -47,7 +47,7 @@
 use std::rc::Rc;
 
 use protocol::{Result, TabId, input::InputEvent, page::PageCall};
-use runtime::ports::{Frame, Input};
+use runtime::ports::{Frame, Input, InputScope};
 
 use crate::{Clearance, Cx, state};
 
@@ -59,6 +59,10 @@ pub struct TrustedInput {
 }
 
 impl TrustedInput {
+    pub fn scope(&self) -> InputScope {
+        self.port.scope()
+    }
+
     /// As [`Input::prepare`].
     pub async fn prepare(&self) -> Result<()> {
         self.port.prepare(self.tab).await
@@ -79,7 +83,10 @@ impl TrustedInput {
 impl Cx {
     /// None where the browser has none.
     pub fn trusted_input(&self, tab: TabId) -> Option<TrustedInput> {
-        Some(TrustedInput { port: state::raw(&self.env).input.get().ok()?, tab })
+        Some(TrustedInput {
+            port: state::raw(&self.env).input.get().ok().filter(|port| port.scope() != InputScope::Absent)?,
+            tab,
+        })
     }
 
     /// Makes a page call that stands in for the user's pointer or keyboard.

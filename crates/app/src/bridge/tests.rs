@@ -166,7 +166,13 @@ fn unpairing_closes_the_connection_and_takes_back_shared_tabs() {
 fn a_launched_browser_needs_no_pairing_and_takes_none() {
     let rig = Rig::start(
         World::default(),
-        Some(Launch { token: token("c"), port: PORT, approvals: Approvals::default(), welcome: false }),
+        Some(Launch {
+            token: token("c"),
+            port: PORT,
+            approvals: Approvals::default(),
+            welcome: false,
+            input_key: None,
+        }),
     );
     assert!(rig.accept(&token("c")).1.unwrap().contains("launched"));
     assert_eq!(rig.panel("bridge.pair", json!({"code": token("a").reveal()})).unwrap_err().code, Code::Unsupported);

@@ -3,6 +3,7 @@
 mod dialogs;
 mod events;
 mod input;
+mod lent;
 mod replies;
 mod sign_in;
 
@@ -24,6 +25,7 @@ pub fn install(env: &Rc<Env>, raw: &RawPorts) {
         raw.input.provide(Rc::new(input::Trusted::default()));
     } else {
         dialogs::install();
+        raw.input.provide(lent::Lent::start(env, raw.http.clone()));
     }
     replies::install();
     raw.replies.provide(Rc::new(replies::KeptReplies));

@@ -75,7 +75,7 @@ async fn health(headers: HeaderMap) -> Response {
     response
 }
 
-fn has_token(headers: &HeaderMap, token: &Token) -> bool {
+pub fn has_token(headers: &HeaderMap, token: &Token) -> bool {
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
     let bearer = text("authorization")
         .and_then(|value| value.split_once(' '))

@@ -8,7 +8,7 @@ mod socket;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 pub use server::{Server, listen};
 use tokio::{sync::watch, time::Instant};
 
-use crate::{home::Home, lock, store::Store};
+use crate::{home::Home, launch::input::Lender, lock, store::Store};
 
 /// How long an on-demand bridge outlives its last client. It bridges the gap when a client restarts.
 const LINGER: Duration = Duration::from_secs(1);
@@ -52,6 +52,8 @@ pub struct Hub {
     pub token: Token,
     pub port: u16,
     pub store: Store,
+    /// Set once it has launched a Firefox.
+    pub lender: OnceLock<Lender>,
     kind: Kind,
     state: Mutex<State>,
     /// Ticks at each change of `state`.
@@ -135,6 +137,7 @@ impl Hub {
         };
         Self {
             store: Store::new(&home),
+            lender: OnceLock::new(),
             home,
             token,
             port,

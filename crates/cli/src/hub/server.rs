@@ -3,17 +3,18 @@
 use std::{io::ErrorKind, net::Ipv4Addr, sync::Arc};
 
 use axum::{
-    Router,
-    extract::Request,
+    Json, Router,
+    body::Bytes,
+    extract::{Request, State},
     http::{HeaderMap, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
-    routing::get,
+    routing::{get, post},
     serve::ListenerExt,
 };
 use protocol::{
     Result, bail,
-    bridge::{Ports, Token, relay},
+    bridge::{Ports, Token, input, relay},
     error,
 };
 use tokio::{net::TcpListener, task::JoinHandle};
@@ -52,6 +53,7 @@ impl Server {
         let hub = Arc::new(Hub::new(home, token, port, kind));
         let router = Router::new()
             .route(relay::PATH, get(socket::upgrade))
+            .route(input::PATH, post(lend_input))
             .with_state(hub.clone())
             .merge(api::router(hub.clone(), browser))
             .layer(middleware::from_fn(guard));
@@ -66,6 +68,18 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.task.abort();
     }
+}
+
+async fn lend_input(State(hub): State<Arc<Hub>>, headers: HeaderMap, body: Bytes) -> Response {
+    let Some(lender) = hub.lender.get().filter(|lender| api::has_token(&headers, &lender.key)) else {
+        let error = error!(PermissionDenied, "This is for the extension in a launched Firefox alone.");
+        return api::Failure { status: StatusCode::FORBIDDEN, error }.into_response();
+    };
+    let answer = match serde_json::from_slice(&body) {
+        Ok(order) => lender.carry_out(order).await,
+        Err(fault) => Err(error!(InvalidArgument, "The input is malformed: {fault}.")),
+    };
+    Json(answer).into_response()
 }
 
 /// Keeps web pages out: by their `Origin`, and by their `Host` where DNS rebinding has made them look local. Neither

@@ -2,19 +2,18 @@
 
 use std::{
     fs,
-    net::Ipv4Addr,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
-use futures::{FutureExt, SinkExt, StreamExt};
+use futures::FutureExt;
 use protocol::Result;
 use serde_json::{Value, json};
-use tokio::net::TcpStream;
-use tokio_tungstenite::WebSocketStream;
 
 use super::{
     Install, Plan,
+    bidi::Bidi,
     process::{Leash, Process},
     profile::Profile,
 };
@@ -62,7 +61,11 @@ const TEMPORARY_PREFERENCES: &[(&str, &str)] = &[
 ];
 
 /// The BiDi session. Firefox allows one at a time, so holding it keeps other programs off the port.
-pub struct Driver(WebSocketStream<TcpStream>);
+pub struct Driver {
+    pub bidi: Arc<Bidi>,
+    /// Firefox's major version.
+    pub version: u32,
+}
 
 pub fn start(plan: &Plan, profile: &Profile, extension: PathBuf) -> Result<(Process, Install)> {
     write_preferences(profile)?;
@@ -99,16 +102,17 @@ async fn install(address: PathBuf, extension: PathBuf) -> Result<Option<Driver>,
             None => tokio::time::sleep(Duration::from_millis(25)).await,
         }
     };
-    let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.map_err(|cause| cause.to_string())?;
-    let connected = tokio_tungstenite::client_async(format!("ws://127.0.0.1:{port}/session"), stream).await;
-    let mut driver = Driver(connected.map_err(|cause| cause.to_string())?.0);
+    let bidi = Arc::new(Bidi::connect(port).await?);
     // A session dismisses the page's dialogs unless it is told to leave them.
     let prompts = json!({ "default": "ignore", "beforeUnload": "ignore" });
-    driver
+    let session = bidi
         .call("session.new", json!({ "capabilities": { "alwaysMatch": { "unhandledPromptBehavior": prompts } } }))
         .await?;
+    let version =
+        session["capabilities"]["browserVersion"].as_str().and_then(|text| text.split('.').next()?.parse().ok());
+    let driver = Driver { bidi, version: version.unwrap_or_default() };
     let data = json!({ "type": "path", "path": extension.to_string_lossy() });
-    driver.call("webExtension.install", json!({ "extensionData": data })).await?;
+    driver.bidi.call("webExtension.install", json!({ "extensionData": data })).await?;
     Ok(Some(driver))
 }
 
@@ -116,27 +120,9 @@ fn read_port(address: &Path) -> Option<u16> {
     serde_json::from_slice::<Value>(&fs::read(address).ok()?).ok()?["ws_port"].as_u64()?.try_into().ok()
 }
 
-impl Driver {
-    async fn call(&mut self, method: &str, params: Value) -> Result<(), String> {
-        let command = json!({ "id": 1, "method": method, "params": params });
-        self.0.send(command.to_string().into()).await.map_err(|cause| cause.to_string())?;
-        while let Some(Ok(message)) = self.0.next().await {
-            let answer: Value = serde_json::from_slice(&message.into_data()).unwrap_or_default();
-            match answer["type"].as_str() {
-                Some("success") => return Ok(()),
-                Some("error") => {
-                    return Err(format!("{method} failed: {}", answer["message"].as_str().unwrap_or_default()));
-                }
-                _ => {}
-            }
-        }
-        Err("it closed its remote protocol".into())
-    }
-}
-
 impl Drop for Driver {
     /// Asks for an orderly exit. On Windows there is no signal that does.
     fn drop(&mut self) {
-        let _ = self.call("browser.close", json!({})).now_or_never();
+        let _ = self.bidi.call("browser.close", json!({})).now_or_never();
     }
 }

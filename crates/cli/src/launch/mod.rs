@@ -1,8 +1,10 @@
 //! `--launch`: a browser that one command starts, owns and closes.
 
+mod bidi;
 mod chromium;
 pub mod find;
 mod firefox;
+pub mod input;
 mod process;
 mod profile;
 mod snap;
@@ -23,6 +25,7 @@ use crate::{
     Exit,
     approve::approvals,
     args::{BrowserArgs, Product},
+    home::new_token,
     hub::Hub,
     lock, note,
 };
@@ -73,8 +76,10 @@ impl Plan {
     /// Returns once the extension has connected to the hub.
     pub async fn launch(&self, hub: &Hub) -> Result<Launched> {
         let profile = Profile::open(self.profile.as_deref(), Snap::of(&self.executable).as_ref())?;
+        let input_key = (self.product == Product::Firefox).then(new_token);
         let welcome = !self.headless && self.profile.is_some();
-        let launch = Launch { token: hub.token.clone(), port: hub.port, approvals: self.approvals.clone(), welcome };
+        let launch =
+            Launch { token: hub.token.clone(), port: hub.port, approvals: self.approvals.clone(), welcome, input_key };
         let extension = profile.add_extension(&self.extension, &launch)?;
         let undriven = self.no_driver && self.product != Product::Firefox && chromium::loads_by_flag(&self.executable);
         if self.no_driver && !undriven {
@@ -88,6 +93,9 @@ impl Plan {
         let process = Mutex::new(process);
         let connected = async {
             let driver = install.await?;
+            if let (Some(driver), Some(key)) = (&driver, launch.input_key) {
+                hub.lender.get_or_init(|| input::Lender { key, bidi: driver.bidi.clone(), version: driver.version });
+            }
             hub.launched().await;
             Ok(driver)
         };

@@ -11,7 +11,7 @@ use protocol::{
         act::{Arm, Disarm, Synthesize},
     },
 };
-use runtime::ports::Frame;
+use runtime::ports::{Frame, InputScope};
 
 use super::{
     Located,
@@ -148,13 +148,29 @@ impl<'a> Action<'a> {
         self.cx.input_to_page(self.clearance()?, STEP_MS, frame, call).await
     }
 
+    /// Whether all of its input is trusted, as it is with the debugger.
     pub fn is_trusted(&self) -> bool {
+        self.trusted.as_ref().is_some_and(|input| input.scope() == InputScope::Whole)
+    }
+
+    pub fn has_trusted_clicks(&self) -> bool {
         self.trusted.is_some()
     }
 
     /// Sends events that have no position, or the same one in the frame as in the tab.
     pub async fn send(&mut self, frame: &Frame, events: &[InputEvent]) -> Result<()> {
-        self.send_either(frame, events, events).await
+        if self.is_trusted() || !self.has_trusted_clicks() {
+            return self.send_either(frame, events, events).await;
+        }
+        let is_text = |event: &InputEvent| matches!(event, InputEvent::Text(_));
+        for run in events.chunk_by(|one, next| is_text(one) == is_text(next)) {
+            // Firefox goes on sending keys to the top frame when script has moved the focus into another.
+            match is_text(&run[0]) || frame.parent.is_some() {
+                true => self.synthesize(frame, run).await?,
+                false => self.send_either(frame, run, run).await?,
+            }
+        }
+        Ok(())
     }
 
     /// Sends `in_tab` as trusted input, or else `in_frame` as synthetic events. If the debugger has been dropped, it

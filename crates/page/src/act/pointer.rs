@@ -174,7 +174,7 @@ impl Action<'_> {
     /// so just after a scroll a press could land on the parent: the pointer goes ahead until the frame sees it.
     async fn arrive(&mut self, element: &Located, spot: &Spot) -> Result<bool> {
         let deadline = self.cx.env.now() + ROUTING_MS;
-        while self.is_trusted() && element.frame.id != TOP_FRAME {
+        while self.has_trusted_clicks() && element.frame.id != TOP_FRAME {
             self.point(&element.frame, spot, true, |at| vec![InputEvent::Move(at)]).await?;
             if self.hit(&element.frame).await == Some(Hit::Hovered) {
                 break;
@@ -184,7 +184,7 @@ impl Action<'_> {
             }
             self.cx.env.ports.clock.sleep(FRAME_MS).await;
         }
-        Ok(self.is_trusted())
+        Ok(self.has_trusted_clicks())
     }
 
     /// Waits until the element is in view, uncovered, still and, for a press, enabled.
@@ -217,7 +217,8 @@ impl Action<'_> {
                 Some(_) if spot.aimed.reveals && pointed_at.len() < MAX_REVEALS => {
                     if !owners.is_empty() || !pointed_at.contains(&spot.in_tab) {
                         pointed_at.push(spot.in_tab);
-                        self.point(&element.frame, &spot, self.is_trusted(), |at| vec![InputEvent::Move(at)]).await?;
+                        let trusted = self.has_trusted_clicks();
+                        self.point(&element.frame, &spot, trusted, |at| vec![InputEvent::Move(at)]).await?;
                     }
                 }
                 Some(_) => {}
@@ -262,7 +263,7 @@ impl Action<'_> {
         steps: u32,
     ) -> Result<Spot> {
         let frame = &source.frame;
-        let trusted = self.arrive(source, start).await?;
+        let trusted = self.is_trusted() && self.arrive(source, start).await?;
         self.point(frame, start, trusted, |at| vec![InputEvent::Move(at), InputEvent::Down(at, Button::Left, 1)])
             .await?;
         if self.hit(frame).await == Some(Hit::Missed) {

@@ -1,5 +1,6 @@
 //! The bridge, as the panel and the bridge's clients see it. [`relay`] is the wire beneath.
 
+pub mod input;
 mod pairing;
 pub mod relay;
 
@@ -105,6 +106,9 @@ pub struct Launch {
     /// A person will go on using this browser, and may need the welcome page.
     #[serde(default)]
     pub welcome: bool,
+    /// Opens [`input::PATH`], in a launched Firefox. No client has it, since that input passes no gate.
+    #[serde(default)]
+    pub input_key: Option<Token>,
 }
 
 /// One of the `tabs` in the data of `browser_get_tabs`.

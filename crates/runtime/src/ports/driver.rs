@@ -3,9 +3,20 @@ use std::{any::Any, rc::Rc};
 use async_trait::async_trait;
 use protocol::{FrameId, Result, TabId, input::InputEvent};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputScope {
+    Absent,
+    /// It neither drags nor inserts text, and hears of no dialog.
+    ClicksAndKeys,
+    Whole,
+}
+
 /// Trusted input. Where no host provides it, or it fails, the content module makes synthetic events.
 #[async_trait(?Send)]
 pub trait Input {
+    fn scope(&self) -> InputScope {
+        InputScope::Whole
+    }
     /// Gets ready to send to the tab, or says why it cannot. It holds the tab while a [`Driver::watch`] does.
     async fn prepare(&self, tab: TabId) -> Result<()>;
     /// Sends events, with points in the top frame's viewport. All leave at once, so dropping the future cannot leave

@@ -24,7 +24,7 @@ pub use bridge::{Focus, Socket, Sockets, TabGroups};
 pub use camera::{Camera, Drawing, Encoding, Mark, Picture};
 pub use documents::Documents;
 pub use downloads::{Download, DownloadState, Downloads};
-pub use driver::{Dialog, Driver, Input, Stage, TabEvent, Watching, Window};
+pub use driver::{Dialog, Driver, Input, InputScope, Stage, TabEvent, Watching, Window};
 pub use host::{Awake, Clock, Host};
 pub use http::{Http, HttpRequest, HttpResponse, OriginRewrite};
 pub use inspector::{
