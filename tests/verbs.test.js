@@ -14,12 +14,20 @@ async function withBrowser(t, answer) {
   return { home, browser, requests: () => browser.orders.flatMap((order) => order.request ?? []) };
 }
 
-test('the skill is at most 1,200 tokens', async (t) => {
+test('the skill is at most 1,200 tokens, and each verb and option in it exists', async (t) => {
   const home = await homeFor(t);
   const { out: skill } = await home.run(['skill']);
   t.diagnostic(`${countTokens(skill)} tokens`);
   assert.ok(countTokens(skill) <= 1200);
   assert.match(skill, /^---\nname: tabwright\ndescription: .+\n---\n/);
+  const rows = skill.split('\n').filter((line) => line.startsWith('| `'));
+  assert.ok(rows.length > 10);
+  for (const row of rows) {
+    const verbs = [...row.split(' | ')[0].matchAll(/(?:\||,) `([a-z-]+)/g)].map(([, verb]) => verb);
+    const helps = await Promise.all(verbs.map((verb) => home.run([verb, '--help'])));
+    assert.deepEqual(helps.map(({ status }) => status), verbs.map(() => 0), row);
+    for (const option of row.match(/--[a-z-]+/g) ?? []) assert.ok(helps.some(({ out }) => out.includes(`${option} `) || out.includes(`${option}\n`)), `${option} in ${row}`);
+  }
 });
 
 test('a verb is one call, in the session that it names', async (t) => {
