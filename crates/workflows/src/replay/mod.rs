@@ -3,6 +3,8 @@
 mod collect;
 mod tabs;
 mod target;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
