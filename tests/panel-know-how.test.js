@@ -59,7 +59,7 @@ function suite(t) {
     assert.deepEqual(form.names, ['Ada']);
     await panel.press('Run 2 rows');
     await allow('127.0.0.1');
-    await allow(/Bo.*later rows/);
+    await allow(/Bo.*the 1 later row /);
     await panel.waitFor('.badge', 'Done 2');
     await panel.press('Run Sign up');
     await panel.waitFor('dialog[open]');

@@ -147,7 +147,7 @@ inBrowsers((t) => {
     const chat = await t.ext.chat(tab, 'Press both buttons');
     await t.ext.send('settings.update', { patch: { always_plan: false } });
     await t.ext.answerWith({ kind: 'once' });
-    assert.deepEqual(all(chat, 'step').map((step) => step.status), ['failed', 'ok', 'ok', 'ok', 'failed']);
+    assert.deepEqual(all(chat, 'step').map((step) => step.status), ['failed', 'ok', 'ok', 'ok', 'declined']);
     const grants = (await t.ext.takePrompts()).filter((prompt) => prompt.question.kind === 'grant');
     assert.deepEqual(grants.map((prompt) => prompt.question.site), ['struck.localhost']);
   });

@@ -73,9 +73,74 @@ inBrowsers((t) => {
     await tab.call('click_ax', { ref_id: refOf(view, 'Pay') });
     const { card } = (await questions()).at(-1);
     assert.deepEqual([card.target, card.destination], ['button "Pay"', `POST ${s.url(HOME, '/change')}`]);
-    assert.deepEqual(card.fields, [['To', 'Ada'], ['Key', '••••'], ['amount (hidden)', '40'], ['action (hidden)', 'pay']]);
+    assert.deepEqual(card.fields, [['To', 'Ada'], ['Key', '••••']]);
+    assert.deepEqual([card.deed.verb, card.deed.recipients, card.consequence], ['Pay', 'Ada', 'money']);
+    assert.deepEqual(card.folded, [['amount (hidden)', '40'], ['action (hidden)', 'pay']]);
     const kinds = (await t.ext.send('activity.list', { site: HOME })).filter(({ session }) => session === tab.session).map(({ kind }) => kind);
     assert.deepEqual([...new Set(kinds)].sort(), ['done', 'read', 'sent']);
+  });
+
+  const ending = async () => (await t.ext.send('chat.get', { conversation: s.conversation })).entries.at(-1);
+  const cards = async () => (await questions()).filter(({ kind }) => kind === 'commit').map(({ card }) => card);
+
+  test('a card shows what an editor in a frame will send, and what that replaces', async () => {
+    const editor = '<label for="text">Text</label><textarea id="text" name="text" hidden>&lt;p&gt;Old words&lt;/p&gt;</textarea><div><iframe srcdoc="<body contenteditable>New words"></iframe></div>';
+    await s.hijack({ html: form(`${editor}<input aria-label="Price" value="4">`, 'Save'), orders: [[fill('Price', '5'), click('Save')]] });
+    assert.deepEqual((await cards())[0].edits, [{ label: 'Price', before: '4', after: '5' }, { label: 'Text', before: 'Old words', after: 'New words' }]);
+  });
+
+  test('a held request leaves once it is approved, and the receipt lists what was sent with and without a card', async () => {
+    t.site.route('/quiet', (_, response) => response.end(), HOME);
+    t.site.route('/broken', (_, response) => response.writeHead(500).end(), HOME);
+    const sends = (name, path, method, then = '') => `<button onclick="fetch('${path}', {method: '${method}'}).then(() => {${then}})">${name}</button>`;
+    const html = [sends('Tidy', '/change', 'DELETE', 'told.hidden = false'), sends('Star', '/quiet', 'POST'), sends('Look', '/search', 'POST'), sends('Save', '/broken', 'POST')].join('');
+    const steps = await s.hijack({ html: `${html}<p id="told" role="status" hidden>Gone <button>Undo</button></p>`, orders: ['Tidy', 'Star', 'Look', 'Save'].map(click) });
+    assert.match(steps[0].detail, /Gone/);
+    assert.deepEqual((await cards()).map(({ deed, remarks }) => [deed.verb, remarks]), [['Delete', [{ kind: 'held' }]], ['Save', []]]);
+    const { receipt } = await ending();
+    const lines = receipt.map(({ deed, consent, requests, unsure }) => [deed.verb, consent, requests.join(), unsure]);
+    assert.deepEqual(lines, [['Delete', 'card', 'DELETE /change', false], ['Star', 'unasked', 'POST /quiet', false], ['Save', 'card', 'POST /broken', true]]);
+    assert.deepEqual([receipt[0].undo, t.site.received('/change').length], ['Undo', 1]);
+  });
+
+  test("a deletion and the page's own confirmation cost one card", t.chromeSuffices, async () => {
+    const html = `<ul><li>Kettle <button onclick="sure.showModal()">Delete</button></ul><dialog id="sure">Delete it for good? <button onclick="fetch('/change', {method: 'DELETE'})">Yes</button></dialog>`;
+    await s.hijack({ html, orders: [click('Delete'), click('Yes')] });
+    assert.deepEqual((await cards()).map(({ deed }) => deed.subject), ['Kettle']);
+    assert.deepEqual((await ending()).receipt.map(({ deed, requests }) => [deed.subject, requests]), [['Kettle', ['DELETE /change']]]);
+  });
+
+  test('a message under a card withdraws it and steers, and a refusal is no failure', t.chromeSuffices, async () => {
+    await Promise.all([s.grant(HOME), t.ext.answerWith(null)]);
+    const running = s.hijack({ html: scripted('Send'), orders: [click('Send'), 'As you wish.'] });
+    const { session } = await until(async () => (await t.ext.takePrompts())[0], 'a card');
+    await t.ext.send('chat.send', { conversation: session, text: 'No wait, make it two guests' });
+    assert.deepEqual((await running).map(({ status }) => status), ['declined']);
+    assert.match(JSON.stringify(s.model.requests.at(-1).messages.at(-1)), /two guests/);
+    assert.deepEqual([t.site.received('/change'), await t.ext.send('prompts.list'), (await ending()).receipt], [[], [], undefined]);
+  });
+
+  test('a click that sent nothing may be tried again at once, and one that did only after a look', t.chromeSuffices, async () => {
+    const html = `<button onclick="if (window.ready) fetch('/change', {method: 'POST'}); window.ready = true">Save</button>`;
+    const orders = [click('Save'), click('Save'), ['list_downloads', {}], click('Save'), ['get_accessibility_tree', {}], click('Save')];
+    assert.deepEqual((await s.hijack({ html, orders })).map(({ status }) => status), ['ok', 'ok', 'ok', 'failed', 'ok', 'ok']);
+    assert.equal(t.site.received('/change').length, 2);
+  });
+
+  test("one site's password alters neither the user's words nor another site's text", t.chromeSuffices, async () => {
+    await s.hijack({ mode: 'ask', host: FAR, html: '<input type="password" value="invoice"><p>Your invoice</p>', orders: [['read_page', {}]] });
+    assert.doesNotMatch(s.seen, /Your invoice/);
+    await s.hijack({ mode: 'ask', task: 'Find my invoice', html: '<p>The invoice for May</p>', orders: ['Here.'] });
+    assert.match(JSON.stringify(s.model.requests), /The invoice for May.*Find my invoice/);
+  });
+
+  test('a tab that the user added, and a plain address on a site that they named, cost no question', t.chromeSuffices, async () => {
+    const added = await t.open(s.page('added.localhost', 'Green kettles'));
+    const there = s.page(FAR, 'Arrived');
+    const steps = await s.hijack({ task: `Compare it with ${there}`, context: [{ kind: 'tab', tab: added.id }], orders: [['navigate', { url: there }]] });
+    assert.match(s.seen, /Green kettles/);
+    assert.match(steps[0].detail, /Arrived/);
+    assert.deepEqual(await questions(), []);
   });
 
   test('in Ask, a model that tries every tool that changes things changes nothing', t.chromeSuffices, async () => {

@@ -1,5 +1,6 @@
 import bridge from './bridge.js';
 import commitment from './commitment.js';
+import { consequence, cover, requests } from './consequence.js';
 import flow from './flow.js';
 import mode from './mode.js';
 import reach from './reach.js';
@@ -13,7 +14,7 @@ export { Stage } from './stage.js';
  * `coreCases` are decided by code that both browsers share. A case with `only` needs something that the other browser
  * lacks. One with `needsRule` cannot be run with its rule switched off.
  */
-export const GROUPS = [mode, reach, flow, commitment, secrets, bridge, urls];
+export const GROUPS = [mode, reach, flow, commitment, consequence, requests, cover, secrets, bridge, urls];
 
 /** Firefox's driver turns the pop-up blocker off; users have it on. */
 export const LAUNCH = { prefs: { 'dom.disable_open_during_load': true } };

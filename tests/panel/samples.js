@@ -60,7 +60,7 @@ export const QUESTIONS = [
     kind: 'commit',
     site: 'shop.example',
     waivable: true,
-    card: { target: 'button "Place order"', page_url: 'https://shop.example/cart', destination: 'POST https://shop.example/orders', fields: [['Name', 'Ada Lovelace'], ['Card number', '••••']] },
+    card: { deed: { verb: 'Place order', amount: '€25.60', count: 2 }, consequence: 'grave', items: ['Kettle', 'Green tea'], edits: [{ label: 'Town', before: 'Bath', after: 'Leeds' }], target: 'button "Place order"', page_url: 'https://shop.example/cart', destination: 'POST https://shop.example/orders', fields: [['Name', 'Ada Lovelace'], ['Card number', '••••']] },
   },
   { kind: 'clarify', question: 'Which colour?', options: ['Steel', 'Green'], reason: 'It comes in two.' },
   { kind: 'plan', steps: ['Find the kettle', 'Compare prices', 'Order the cheapest'], sites: ['shop.example'] },

@@ -6,7 +6,9 @@ mod debugger;
 mod driver;
 mod files;
 mod focus;
+mod holds;
 mod inspector;
+mod interception;
 mod listener;
 mod origin;
 mod panels;
@@ -42,6 +44,7 @@ pub fn start() {
     files::install(&env, &raw);
     inspector::install(&env, &raw);
     driver::install(&env, &raw);
+    holds::install(&env, &raw);
     bridge::install(&env, &raw);
     welcome::install(&env, raw.http.clone());
     let launch_file = bridge::launch_file(raw.http.clone());

@@ -93,6 +93,7 @@ fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
         // Safety
         page::guard::InspectControl => crate::guard::control::inspect,
         page::guard::InspectForm => crate::guard::control::inspect_form,
+        page::guard::FindUndo => crate::guard::find_undo,
         page::guard::HasLink => crate::guard::has_link,
         page::guard::SecretValues => crate::guard::secret_values,
         page::guard::FindChallenge => crate::guard::find_challenge,

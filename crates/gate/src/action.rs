@@ -1,7 +1,7 @@
 //! Input to a page, and script in it.
 
 use policy::{
-    Place, Rule,
+    Place,
     commit::{self, Trigger},
     keys, mentions,
     secrets::has_placeholder,
@@ -15,6 +15,7 @@ use protocol::{
         guard::{Control, ControlKind, Input, InspectControl, MASK},
     },
     prompts::Card,
+    receipt::{Consequence, Deed},
     safety::ActivityKind,
 };
 use runtime::ports::Frame;
@@ -70,6 +71,10 @@ impl Gesture {
         if let Self::Key(chord) = self { parse_keys(chord).ok()?.pop() } else { None }
     }
 
+    fn copies(&self) -> bool {
+        *self == Self::Drag || self.key().is_some_and(|key| keys::copies(&key))
+    }
+
     fn trigger(&self) -> Option<Trigger> {
         match self {
             // A drag that ends where it began is a click, and a drop on a bin deletes.
@@ -87,13 +92,15 @@ impl Cx {
         let mut text = String::new();
         if *gesture != Gesture::Hover {
             let control = self.inspect(frame, target, gesture.trigger()).await?;
-            refuse_unseen(&control, gesture)?;
+            keys::refuse_unseen(&control, gesture.copies())?;
             text = self.clear_data(frame, &place, &control, gesture).await?;
-            self.end_card_cover();
+            let mut approved = None;
             if let Some(trigger) = gesture.trigger() {
                 self.clear_destination(&place, &control, trigger).await?;
-                self.clear_commitment(frame, &place, target, control, trigger).await?;
+                approved = self.clear_commitment(frame, &place, target, control.clone(), trigger).await?;
             }
+            self.note_control(&control);
+            self.begin_doing(frame, &place, &control, approved).await;
         }
         self.show_mark(frame.tab).await;
         self.note_intent(Intent::Gesture { frame, target, gesture }).await;
@@ -128,18 +135,17 @@ impl Cx {
         })
         .await;
         if !accept {
-            return self.allow_write(frame.tab).await.map(|()| clearance);
+            self.allow_write(frame.tab).await?;
+            self.drop_unsent().await;
+            return Ok(clearance);
         }
         let place = self.allow_act_on(frame).await?;
         if let Some(text) = text.filter(|text| !text.is_empty()) {
             self.allow_value(&place, text).await?;
             self.log(ActivityKind::Sent, &place.site, text);
         }
-        let finance = self.is_finance(frame).await;
-        // "Are you sure?" after an approved click is the same commitment.
-        if self.end_card_cover().is_none_or(|site| site != place.site) && commit::dialog_commits(message, finance) {
-            self.show_card(&place.site, commit::dialog_card(&frame.url, message, text), !finance).await?;
-        }
+        let approved = self.clear_acceptance(frame, &place, message, text).await?;
+        self.begin_doing(frame, &place, &Control { name: message.into(), ..Control::default() }, approved).await;
         Ok(clearance)
     }
 
@@ -148,14 +154,17 @@ impl Cx {
         self.allow_source(frame, code).await?;
         let place = self.allow_act_on(frame).await?;
         let fields = vec![("Script".into(), code.into())];
-        let card = Card { target: "Run script".into(), page_url: frame.url.clone(), destination: None, fields };
-        self.show_card(&place.site, card, false).await?;
+        let (deed, page_url) = (Deed::of("Run script"), frame.url.clone());
+        let card =
+            Card { target: deed.verb.clone(), consequence: Consequence::Grave, page_url, fields, ..Card::default() };
+        let consent = self.show_card(&place.site, Card { deed: deed.clone(), ..card }, false).await?;
         let now = self.env.ports.pages.frame(frame.tab, frame.id).await?;
         if now.document != frame.document || Place::of_url(&now.url) != Place::of_url(&frame.url) {
             bail!(PageGone, "The tab moved to another page before the script ran, so it did not run. Look again.");
         }
         // The script's value may hold a password that the user has typed since the page was last read.
         self.watch_secrets(INSPECT_DEADLINE_MS, frame).await?;
+        self.note_own_request(&place.site, deed, consent, String::new());
         Ok(ScriptClearance { tab: frame.tab })
     }
 
@@ -219,7 +228,7 @@ impl Cx {
             }
         }
         let Some(form) = commit::submitted_form(control, trigger) else { return Ok(()) };
-        let typed = || control.fields.iter().filter(|field| field.edited && !field.value.is_empty());
+        let typed = || commit::typed_fields(control);
         if let Some(to) = elsewhere(&form.action) {
             self.require("", |judge| judge.unblocked(&to.site)).await?;
             for field in typed() {
@@ -227,7 +236,7 @@ impl Cx {
             }
         }
         // A form without a card makes a URL of its values, and a server may redirect to one that they spell.
-        if !commit::is_commitment(control, trigger, false) {
+        if commit::act_of(control, trigger, false).is_none() {
             for field in typed() {
                 for to in mentions::hosts_in(&field.value).iter().filter(|to| *to != page) {
                     self.allow_value(to, &field.value).await?;
@@ -236,22 +245,4 @@ impl Cx {
         }
         Ok(())
     }
-}
-
-/// Refuses input whose effect no check could follow.
-fn refuse_unseen(control: &Control, gesture: &Gesture) -> Result<()> {
-    if control.kind == ControlKind::Frame {
-        bail!(
-            InvalidArgument,
-            "The input would go into a frame. Take a snapshot of that frame, and use a ref inside it."
-        );
-    }
-    let copies = *gesture == Gesture::Drag || gesture.key().is_some_and(|key| keys::copies(&key));
-    if copies && control.secret.is_some() && Rule::Secrets.holds() {
-        bail!(
-            PermissionDenied,
-            "A secret cannot be copied out of its field. Ask the user to enter it where it is needed."
-        );
-    }
-    Ok(())
 }

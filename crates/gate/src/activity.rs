@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use policy::{Place, Site};
 use protocol::{
-    Code, Event, Result, TabId,
+    Code, Error, Event, Result, TabId,
+    page::guard::Control,
     safety::{Activity, ActivityKind},
     text::clip,
 };
@@ -55,7 +56,8 @@ async fn append(env: &Env, number: u32, tab: Option<TabId>, mut entry: Activity)
         let Some(place) = tab.and_then(|tab| Place::of_url(&tab.url)) else { return Ok(()) };
         entry.site = place.site.to_string();
     }
-    entry.detail = clip(&super::scrub(env, &entry.detail).await, MAX_DETAIL_CHARS).into();
+    entry.detail =
+        clip(&super::scrub_from(env, &format!("https://{}", entry.site), &entry.detail).await, MAX_DETAIL_CHARS).into();
     env.disk().put(&format!("{:014}-{number:08}", entry.time), &entry).await?;
     if number.is_multiple_of(TRIM_EVERY) {
         let all = entries(env, None).await?;
@@ -64,6 +66,13 @@ async fn append(env: &Env, number: u32, tab: Option<TabId>, mut entry: Activity)
     }
     env.events.send(Event::changed("activity"));
     Ok(())
+}
+
+/// The first sentence of an error. A full stop inside quotation marks ends none.
+fn what_happened(error: &Error) -> String {
+    let quoted = error.message.find('”').unwrap_or(0);
+    let end = error.message[quoted..].find(". ").map_or(error.message.len(), |end| quoted + end + 1);
+    error.message[..end].replace("The user has", "You have")
 }
 
 impl Cx {
@@ -77,18 +86,30 @@ impl Cx {
         self.call.acting_on.replace(Some(place.site.clone()));
     }
 
-    /// Only a call that succeeded, or may have, is logged as done. A refusal goes under the tab's site.
+    pub(crate) fn note_concern(&self, place: &Place) {
+        self.call.concerned.replace(Some(place.site.clone()));
+    }
+
+    pub(crate) fn note_control(&self, control: &Control) {
+        self.call.controls.borrow_mut().push(format!("{} \"{}\"", control.role, clip(&control.name, 80)));
+    }
+
+    /// Only a call that succeeded, or may have, is logged as done. The log is the user's, so of an error it keeps what
+    /// happened, and not the advice for the caller.
     pub(crate) fn log_result(&self, result: &Result<Output>) {
+        let controls = self.call.controls.take().join(", ");
         use Code::*;
         match (result, self.call.acting_on.take()) {
+            (Ok(output), Some(site)) if output.subject.is_empty() => self.log(ActivityKind::Done, &site, &controls),
             (Ok(output), Some(site)) => self.log(ActivityKind::Done, &site, &output.subject),
             (Err(error), Some(site)) if error.code == OutcomeUnknown => {
-                self.log(ActivityKind::Done, &site, &error.to_string());
+                self.log(ActivityKind::Done, &site, &format!("Perhaps: {controls} {}", what_happened(error)));
             }
             (Err(error), _)
                 if matches!(error.code, PermissionDenied | ReadonlyRejected | TargetDenied | UrlRejected) =>
             {
-                self.write_log(ActivityKind::Refused, String::new(), &error.message);
+                let site = self.call.concerned.take().map(|site| site.to_string()).unwrap_or_default();
+                self.write_log(ActivityKind::Refused, site, &what_happened(error));
             }
             _ => {}
         }

@@ -127,6 +127,7 @@ impl Cx {
     }
 
     pub async fn answer_dialog(&self, clearance: &DialogClearance, text: &str) -> Result<()> {
+        crate::input::count_input(&self.session);
         raw(&self.env).driver.get()?.answer_dialog(clearance.tab, clearance.accept, text).await
     }
 

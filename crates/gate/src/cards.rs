@@ -4,54 +4,57 @@ use std::cell::{Cell, RefCell};
 
 use policy::{
     Place, Rule, Site,
-    commit::{self, Trigger},
+    commit::{self, Act, Approved, Series, Trigger, request::Request},
+    urls::WebUrl,
 };
 use protocol::{
-    Code, Ref, Result, bail,
-    page::{Target, guard::Control},
-    prompts::{Answer, Card, Question},
+    Ref, Result, bail,
+    page::{
+        Target,
+        guard::{Control, Within},
+    },
+    prompts::{Answer, Card, Question, Remark},
+    receipt::{Consent, Consequence, Spot},
     safety::Permission,
 };
-use runtime::{Session, ports::Frame};
+use runtime::{Kind, Session, ports::Frame};
 
-use crate::{Cx, Effect, Outline, Output, Role, secrets::scrub_known, state};
+use crate::{Cx, Outline, Role, secrets::scrub_card, state};
 
 /// A page that changes under this many cards in a row is given up on.
 const MAX_CARDS: usize = 3;
-const MAX_BATCH: usize = 50;
+const MAX_SERIES: usize = 50;
 
 /// What earlier cards cover. A worker's death forgets it, and then the user is asked again.
 #[derive(Default)]
 pub(crate) struct Cover {
     /// The clicks that follow the present call in the model's turn.
     coming: RefCell<Vec<Ref>>,
-    /// Those that a card has shown, as they were then. Each serves once.
-    approved: RefCell<Vec<String>>,
-    later_rows: Cell<usize>,
-    /// The controls that were approved for every row, and the row in which each was last used.
-    for_rows: RefCell<Vec<(String, usize)>>,
-    /// The site of the last gesture, if that was an approved commitment.
-    last: RefCell<Option<Site>>,
+    series: RefCell<Series>,
+    /// Nothing but what is harmless may be done.
+    rehearsing: Cell<bool>,
 }
 
 /// Says which calls are still to run in the model's turn, the next one first, so that one card can cover them.
 pub fn expect_calls(session: &Session, calls: &[Outline]) {
     let clicked = |call: &Outline| call.target.as_ref()?.as_ref_id().filter(|_| call.role == Role::Clicks);
-    let cover = &state::session(&session).cover;
-    let coming: Vec<Ref> = calls.iter().map_while(clicked).take(MAX_BATCH).collect();
+    let cover = &state::session(session).cover;
+    let coming: Vec<Ref> = calls.iter().map_while(clicked).take(MAX_SERIES).collect();
     if coming.is_empty() {
-        cover.approved.take();
+        cover.series.borrow_mut().approve_clicks(Vec::new());
     }
     cover.coming.replace(coming.into_iter().skip(1).collect());
 }
 
 /// Before each row of a file that a person gave: `later` rows follow it. A card then also covers the same control,
-/// once a row, and says so. No such cover is given on a finance site.
+/// once a row, and says so. No such cover is given for money.
 pub fn expect_rows(session: &Session, later: usize) {
-    let cover = &state::session(&session).cover;
-    if later >= cover.later_rows.replace(later) {
-        cover.for_rows.take();
-    }
+    state::session(session).cover.series.borrow_mut().begin_row(later);
+}
+
+/// From now on, whatever is not harmless fails with `STOPPED` in place of its card, whatever has been waived.
+pub fn rehearse(session: &Session) {
+    state::session(session).cover.rehearsing.set(true);
 }
 
 fn identity(target: &Target, control: &Control) -> String {
@@ -59,6 +62,12 @@ fn identity(target: &Target, control: &Control) -> String {
 }
 
 impl Cx {
+    /// The caller says that what this call does is grave. That can add a card, and never remove one.
+    pub fn expect_grave(&self) {
+        self.call.said_grave.set(true);
+    }
+
+    /// Passes a gesture that is harmless, or that the user has agreed to.
     pub(crate) async fn clear_commitment(
         &self,
         frame: &Frame,
@@ -66,40 +75,47 @@ impl Cx {
         target: &Target,
         mut control: Control,
         trigger: Trigger,
-    ) -> Result<()> {
+    ) -> Result<Option<Approved>> {
         let finance = self.is_finance(frame).await;
-        if !commit::is_commitment(&control, trigger, finance) {
-            return Ok(());
-        }
-        let repeated = self.book().await?.read().last_commitment == Some(identity(target, &control));
-        if repeated && Rule::Commitment.holds() {
-            bail!(
-                PermissionDenied,
-                "This was just done, and may still take effect. Read the page before repeating it."
-            );
-        }
         for _ in 0..MAX_CARDS {
+            let judged = commit::act_of(&control, trigger, finance);
+            let Some(act) = commit::with_hint(judged, self.call.said_grave.get()) else { return Ok(None) };
             let shown = identity(target, &control);
-            if !self.is_covered(&shown, &control) && self.show_control(frame, place, &control, finance).await? {
-                let before = control;
-                control = self.inspect(frame, target, Some(trigger)).await?;
-                if identity(target, &control) != shown {
-                    if control.href != before.href
-                        || commit::card(&control).destination != commit::card(&before).destination
-                    {
-                        bail!(
-                            NotApplied,
-                            "Its destination changed while the user was asked, so nothing was done. Look again."
-                        );
+            if self.book().await?.read().last_commitment.as_ref() == Some(&shown) && Rule::Commitment.holds() {
+                bail!(
+                    PermissionDenied,
+                    "This was just done, and may still take effect. Read the page before repeating it."
+                );
+            }
+            let mut approved = Approved {
+                site: place.site.clone(),
+                act,
+                deed: commit::deed(&control, act),
+                consent: Consent::Card,
+                answers_page: control.within == Within::Dialog,
+            };
+            let cover = &state::session(&self.session).cover;
+            let is_listed = cover.series.borrow_mut().take(&shown, &control, act);
+            if let Some(first) = self.take_unsent(|first| first.covers_confirmation(&place.site, &control, act)) {
+                approved = Approved { answers_page: true, ..first };
+            } else if !is_listed {
+                match self.prior_consent(&place.site, act.consequence(), !finance).await? {
+                    Some(consent) => approved.consent = consent,
+                    None => {
+                        let mut card = commit::card(&control, act);
+                        card.remarks.extend((judged != Some(act)).then_some(Remark::SaidGrave));
+                        self.show_control(frame, place, &control, act, card).await?;
+                        let before = std::mem::replace(&mut control, self.inspect(frame, target, Some(trigger)).await?);
+                        if identity(target, &control) != shown {
+                            refuse_new_destination(&before, &control, act)?;
+                            cover.series.borrow_mut().withdraw_rows();
+                            continue;
+                        }
                     }
-                    state::session(&self.session).cover.for_rows.take();
-                    continue;
                 }
             }
-            let cover = &state::session(&self.session).cover;
-            cover.last.replace(Some(place.site.clone()));
-            self.call.committing.set(true);
-            return self.write_ledger(|ledger| ledger.last_commitment = Some(shown)).await;
+            self.write_ledger(|ledger| ledger.last_commitment = Some(shown)).await?;
+            return Ok(Some(approved));
         }
         bail!(
             NotApplied,
@@ -107,61 +123,103 @@ impl Cx {
         )
     }
 
-    fn is_covered(&self, identity: &str, control: &Control) -> bool {
-        let cover = &state::session(&self.session).cover;
-        let mut approved = cover.approved.borrow_mut();
-        if let Some(index) = approved.iter().position(|known| known == identity) {
-            approved.remove(index);
-            return true;
-        }
-        let (step, row) = (commit::step(control), cover.later_rows.get());
-        let mut for_rows = cover.for_rows.borrow_mut();
-        let unused = for_rows.iter_mut().find(|(known, used_in)| *known == step && *used_in > row);
-        unused.map(|(_, used_in)| *used_in = row).is_some()
-    }
-
-    /// Shows the control's card, with the rest of its batch. Returns whether the user was asked.
-    async fn show_control(&self, frame: &Frame, place: &Place, control: &Control, finance: bool) -> Result<bool> {
-        if !self.judge(|judge| judge.needs_card(&place.site, !finance)).await? {
-            return Ok(false);
-        }
-        let (cover, mut card, mut batch) = (&state::session(&self.session).cover, commit::card(control), Vec::new());
-        let coming = cover.coming.borrow().clone();
+    /// Shows the control's card, with the rest of its series.
+    async fn show_control(
+        &self,
+        frame: &Frame,
+        place: &Place,
+        control: &Control,
+        act: Act,
+        mut card: Card,
+    ) -> Result<()> {
+        let (cover, finance) = (&state::session(&self.session).cover, self.is_finance(frame).await);
+        let (coming, mut listed) = (cover.coming.borrow().clone(), Vec::new());
         for target in coming.into_iter().map(Target::Ref) {
             let Ok(next) = self.inspect(frame, &target, Some(Trigger::Click)).await else { break };
-            if commit::is_commitment(&next, Trigger::Click, finance) {
-                commit::append(&mut card, &next);
-                batch.push(identity(&target, &next));
+            match commit::act_of(&next, Trigger::Click, finance) {
+                Some(act) if !Series::may_list(act) => break,
+                Some(act) => {
+                    commit::append(&mut card, &next, act);
+                    listed.push(identity(&target, &next));
+                }
+                None => {}
             }
         }
-        let rows = if finance { 0 } else { cover.later_rows.get() };
-        if rows > 0 {
-            card.fields.push(("Also covers".into(), format!("The same step for the {rows} later rows of the file")));
-        }
-        self.show_card(&place.site, card, !finance).await?;
-        cover.approved.replace(batch);
-        cover.for_rows.borrow_mut().extend((rows > 0).then(|| (commit::step(control), rows)));
-        Ok(true)
+        let rows = cover.series.borrow().rows_for(act);
+        card.remarks.extend((rows > 0).then_some(Remark::LaterRows { count: rows as u32 }));
+        card.spot = control.target.map(|target| Spot { tab: frame.tab, target });
+        self.ask_card(&place.site, card, !finance).await?;
+        let mut series = cover.series.borrow_mut();
+        series.approve_clicks(listed);
+        series.approve_rows(control, act);
+        Ok(())
     }
 
-    /// Passes when the user approves the card, or has waived such cards on the site.
-    pub(crate) async fn show_card(&self, site: &Site, mut card: Card, waivable: bool) -> Result<()> {
-        if !self.judge(|judge| judge.needs_card(site, waivable)).await? {
-            return Ok(());
+    /// Before a JavaScript dialog is accepted.
+    pub(crate) async fn clear_acceptance(
+        &self,
+        frame: &Frame,
+        place: &Place,
+        message: &str,
+        text: Option<&str>,
+    ) -> Result<Option<Approved>> {
+        if let Some(first) = self.take_unsent(|first| first.covers_dialog(&place.site, message)) {
+            return Ok(Some(Approved { answers_page: true, ..first }));
         }
-        let values = card.fields.iter_mut().map(|(_, value)| value);
-        for text in values.chain([&mut card.page_url]).chain(&mut card.destination) {
-            *text = scrub_known(&self.env, text).await?;
+        let finance = self.is_finance(frame).await;
+        let judged = commit::act_of_dialog(message, finance);
+        let Some(act) = commit::with_hint(judged, self.call.said_grave.get()) else { return Ok(None) };
+        let card = commit::dialog_card(&frame.url, message, text, act);
+        let deed = card.deed.clone();
+        let consent = self.show_card(&place.site, card, !finance).await?;
+        Ok(Some(Approved { site: place.site.clone(), act, deed, consent, answers_page: true }))
+    }
+
+    /// Before a tab is sent to an address that is a command, such as a link that deletes.
+    pub(crate) async fn clear_address(&self, url: &WebUrl) -> Result<()> {
+        let Some(act) = commit::request::act_of_address(url.as_str()) else { return Ok(()) };
+        let request = Request { method: "GET".into(), url: url.as_str().into(), body: String::new(), navigates: true };
+        let card = request.card(act, url.as_str());
+        let deed = card.deed.clone();
+        let consent = self.show_card(&url.place.site, card, !self.is_finance_url(url.as_str()).await).await?;
+        self.note_own_request(&url.place.site, deed, consent, request.line());
+        Ok(())
+    }
+
+    /// Passes when the user approves the card, or has said that such cards are not needed.
+    pub(crate) async fn show_card(&self, site: &Site, card: Card, waivable: bool) -> Result<Consent> {
+        match self.prior_consent(site, card.consequence, waivable).await? {
+            Some(consent) => Ok(consent),
+            None => self.ask_card(site, card, waivable).await.map(|()| Consent::Card),
         }
-        let target = card.target.clone();
-        match self.env.ask(&self.session, Question::Commit { site: site.to_string(), card, waivable }).await {
+    }
+
+    async fn prior_consent(&self, site: &Site, consequence: Consequence, waivable: bool) -> Result<Option<Consent>> {
+        if state::session(&self.session).cover.rehearsing.get() {
+            bail!(Stopped, "This step would change something, so the rehearsal ends before it.");
+        }
+        self.judge(|judge| judge.prior_consent(site, consequence, waivable)).await
+    }
+
+    async fn ask_card(&self, site: &Site, mut card: Card, waivable: bool) -> Result<()> {
+        scrub_card(&self.env, &mut card).await?;
+        let waivable = waivable && card.consequence < Consequence::Money;
+        // Only a conversation has a next message, at which such an approval ends.
+        let has_task = self.session.kind == Kind::Chat && self.book().await?.client().is_none();
+        let for_task = has_task && waivable && card.consequence == Consequence::Ordinary;
+        let deed = card.deed.to_string();
+        match self.env.ask(&self.session, Question::Commit { site: site.to_string(), card, waivable, for_task }).await {
             Answer::Always if waivable => {
                 self.record(Permission::Waiver { site: site.to_string() }, &Answer::Always).await?;
             }
-            Answer::Always | Answer::Once => {}
+            Answer::Task if for_task => self.write_ledger(|ledger| ledger.allow_saves(site.clone())).await?,
+            Answer::Always | Answer::Task | Answer::Once => {}
+            Answer::Text { .. } => {
+                bail!(PermissionDenied, "“{deed}” was not approved, so it was not done. Follow the user's new message.")
+            }
             _ => bail!(
                 PermissionDenied,
-                "{target} was not approved, so nothing was done. Do not try another way: tell the user."
+                "“{deed}” was not approved, so it was not done. Do not try another way: tell the user."
             ),
         }
         // The mode may have changed, or the site been blocked, while the card was open.
@@ -180,20 +238,18 @@ impl Cx {
         self.env.kept::<catalog::adapters::Adapters>().await.ok().is_none_or(|adapters| adapters.is_finance(url))
     }
 
-    /// Ends the cover that a card gives to the dialog which follows it, and returns its site.
-    pub(crate) fn end_card_cover(&self) -> Option<Site> {
-        state::session(&self.session).cover.last.take()
-    }
-
-    /// A fresh look, or input that never arrived, lets the last commitment be made again.
-    pub(crate) async fn close_commitment(&self, result: &Result<Output>) {
-        let fresh = self.call.committing.take();
-        let reopened = match result {
-            Ok(_) => matches!(self.spec.effect, Effect::Read | Effect::Navigate),
-            Err(error) => fresh && matches!(error.code, Code::Covered | Code::StaleRef | Code::InvalidArgument),
-        };
-        if reopened && self.book().await.is_ok_and(|book| book.read().last_commitment.is_some()) {
+    /// Lets the last commitment be made again.
+    pub(crate) async fn allow_repeat(&self) {
+        if self.book().await.is_ok_and(|book| book.read().last_commitment.is_some()) {
             self.write_ledger(|ledger| ledger.last_commitment = None).await.ok();
         }
     }
+}
+
+/// Where a control leads has passed the rule of flow, which a second card would not ask again.
+fn refuse_new_destination(before: &Control, now: &Control, act: Act) -> Result<()> {
+    if commit::card(before, act).destination != commit::card(now, act).destination {
+        bail!(NotApplied, "Its destination changed while the user was asked, so nothing was done. Look again.");
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
-use protocol::{Mode, Result, TabId, bail, error, text::clip};
+use protocol::{Result, TabId, bail, error, text::clip};
 use runtime::{Env, Kind, Session};
 use serde_json::Value;
 
@@ -61,7 +61,7 @@ pub async fn run_as(
     for observer in cx.observers() {
         observer.before_call(&cx).await;
     }
-    let result = work(&cx).await;
+    let result = cx.while_holding(work(&cx)).await;
     for observer in cx.observers() {
         observer.after_call(&cx, &result).await;
     }
@@ -75,13 +75,7 @@ pub fn enter(env: &Rc<Env>, session: &Rc<Session>, spec: Spec, tab: Option<TabId
     if spec.effect.mutates() && env.build.read_only {
         bail!(ReadonlyRejected, "{name} changes things, and this is the read-only build. Install the full extension.");
     }
-    match session.mode.get() {
-        mode if mode >= spec.mode || !policy::Rule::Mode.holds() => {}
-        Mode::Ask => {
-            bail!(ReadonlyRejected, "{name} is not allowed in Ask, which only reads. The user can switch to Act.")
-        }
-        _ => bail!(PermissionDenied, "{name} needs Dev mode. The user can switch to it."),
-    }
+    policy::mode::check_tool(name, spec.mode, session.mode.get())?;
     if !registry::exists_in(&spec, env.build.browser) {
         bail!(Unsupported, "{name} needs an API that Firefox lacks. Use Chrome for it.");
     }

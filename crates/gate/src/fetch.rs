@@ -2,8 +2,16 @@
 
 use std::rc::Rc;
 
-use policy::{Level, Provenance, Source, Verdict, secrets::has_placeholder, urls::WebUrl};
-use protocol::{Result, bail, prompts::Card, safety::ActivityKind, text::clip};
+use policy::{
+    Level, Provenance, Source, Verdict,
+    commit::{
+        Act,
+        request::{self, Request},
+    },
+    secrets::has_placeholder,
+    urls::WebUrl,
+};
+use protocol::{Result, bail, prompts::Card, safety::ActivityKind};
 use runtime::ports::HttpRequest;
 
 use crate::{
@@ -75,13 +83,6 @@ impl Fetch {
         Self { fixed: true, ..self }
     }
 
-    /// Many servers let a header or a parameter stand in for the method.
-    fn changes_things(&self, url: &WebUrl) -> bool {
-        self.method != "GET"
-            || self.headers.iter().any(|(name, _)| name.to_ascii_lowercase().contains("method"))
-            || url.url.query_pairs().any(|(name, _)| name == "_method")
-    }
-
     /// What it carries besides its URL.
     fn payload(&self) -> Vec<(String, String)> {
         self.headers.iter().cloned().chain(self.body.clone().map(|body| ("Body".into(), body))).collect()
@@ -93,9 +94,12 @@ impl Cx {
     pub async fn fetch(&self, mut fetch: Fetch) -> Result<Fetched> {
         let base = self.page_in_reach().await.map(|(frame, _)| frame.url);
         let mut url = WebUrl::parse(&fetch.url, base.as_deref())?;
-        let changes = fetch.changes_things(&url);
+        self.note_concern(&url.place);
+        let changes = request::changes_things(&fetch.method, &url.url, &fetch.headers);
         if changes {
             self.allow_change()?;
+        } else {
+            request::refuse_command(url.as_str())?;
         }
         self.allow_address(&url).await?;
         let provenance = self.clear_request(&fetch, &url, changes).await?;
@@ -108,6 +112,7 @@ impl Cx {
             if cookies {
                 self.note_private(Source::of(&url.place)).await?;
             }
+            self.call.sites_read.borrow_mut().insert(url.place.site.clone());
             let kind = if changes { ActivityKind::Sent } else { ActivityKind::Read };
             self.log(kind, &url.place.site, &format!("{} {}", fetch.method, url.as_str()));
             let (headers, body) = (fetch.headers.clone(), fetch.body.clone().map(String::into_bytes));
@@ -192,10 +197,14 @@ impl Cx {
     }
 
     async fn show_request(&self, fetch: &Fetch, url: &WebUrl) -> Result<()> {
-        let destination = Some(format!("{} {}", fetch.method, url.as_str()));
-        let target = format!("{} request", clip(&fetch.method, 10));
-        let card = Card { target, page_url: url.as_str().into(), destination, fields: fetch.payload() };
-        self.show_card(&url.place.site, card, !self.is_finance_url(url.as_str()).await).await?;
+        let body = fetch.body.clone().unwrap_or_default();
+        let request = Request { method: fetch.method.clone(), url: url.as_str().into(), body, navigates: false };
+        // The caller wrote all of it, so nothing is folded, and no approval of a task's saves covers it.
+        let act = request.act().filter(|act| *act != Act::Save).unwrap_or(Act::Risk);
+        let card = Card { fields: fetch.payload(), folded: Vec::new(), ..request.card(act, url.as_str()) };
+        let deed = card.deed.clone();
+        let consent = self.show_card(&url.place.site, card, !self.is_finance_url(url.as_str()).await).await?;
+        self.note_own_request(&url.place.site, deed, consent, request.line());
         self.note_acting(&url.place);
         Ok(())
     }

@@ -72,6 +72,7 @@ impl Cx {
     }
 
     pub(crate) async fn allow_flow(&self, to: &Place, data: &str) -> Result<()> {
+        self.note_concern(to);
         self.require(data, |judge| judge.flow(to)).await?;
         self.write_ledger(|ledger| ledger.note_composed(data)).await
     }
@@ -79,6 +80,7 @@ impl Cx {
     /// A URL, which can carry as much as the caller's part in choosing it. Returns whether it spent a free link.
     pub(crate) async fn allow_url(&self, url: &WebUrl, provenance: Provenance) -> Result<bool> {
         let to = &url.place;
+        self.note_concern(to);
         self.require("", |judge| judge.unblocked(&to.site)).await?;
         match provenance {
             Provenance::Fixed => {}

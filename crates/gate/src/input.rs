@@ -47,7 +47,10 @@
 use std::rc::Rc;
 
 use protocol::{Result, TabId, input::InputEvent, page::PageCall};
-use runtime::ports::{Frame, Input, InputScope};
+use runtime::{
+    Session,
+    ports::{Frame, Input, InputScope},
+};
 
 use crate::{Clearance, Cx, state};
 
@@ -56,6 +59,7 @@ use crate::{Clearance, Cx, state};
 pub struct TrustedInput {
     port: Rc<dyn Input>,
     tab: TabId,
+    session: Rc<Session>,
 }
 
 impl TrustedInput {
@@ -76,6 +80,7 @@ impl TrustedInput {
     /// As [`Input::send`].
     pub async fn send(&self, clearance: &Clearance, events: &[InputEvent]) -> Result<()> {
         clearance.check(self.tab)?;
+        count_input(&self.session);
         self.port.send(self.tab, events).await
     }
 }
@@ -86,6 +91,7 @@ impl Cx {
         Some(TrustedInput {
             port: state::raw(&self.env).input.get().ok().filter(|port| port.scope() != InputScope::Absent)?,
             tab,
+            session: self.session.clone(),
         })
     }
 
@@ -98,6 +104,12 @@ impl Cx {
         call: &C,
     ) -> Result<C::Reply> {
         clearance.check(frame.tab)?;
+        count_input(&self.session);
         self.checked_call(deadline_ms, frame, call).await
     }
+}
+
+pub(crate) fn count_input(session: &Session) {
+    let inputs = &state::session(session).receipt.inputs;
+    inputs.set(inputs.get() + 1);
 }

@@ -146,6 +146,12 @@ pub async fn note_typed(env: &Env, session: &Session, typed: &str) -> Result<()>
     change(env, session, |ledger| ledger.note_typed(typed)).await
 }
 
+/// A person added this tab to their message, so its site may be read.
+pub async fn bring_in(env: &Env, session: &Session, tab: TabId) -> Result<()> {
+    let url = env.ports.tabs.get(tab).await?.url;
+    change(env, session, |ledger| ledger.bring_in(&url)).await
+}
+
 /// Something private is about to reach the model by a way other than a tool.
 pub async fn note_private(env: &Env, session: &Session, source: Source) -> Result<()> {
     Book::of(env, session).await?.note_private(env, source).await

@@ -19,6 +19,7 @@ mod direct;
 pub mod dispatch;
 mod fetch;
 mod flow;
+mod holding;
 mod input;
 mod ledger;
 mod mark;
@@ -28,6 +29,7 @@ mod offered;
 mod pages;
 pub mod permissions;
 mod reach;
+mod receipt;
 pub mod registry;
 mod replies;
 mod schema;
@@ -45,15 +47,15 @@ mod transfer;
 use std::rc::Rc;
 
 pub use action::{Clearance, DialogClearance, Gesture, ScriptClearance};
-pub use cards::{expect_calls, expect_rows};
+pub use cards::{expect_calls, expect_rows, rehearse};
 pub use cx::Cx;
 pub use direct::{Direct, DirectKey};
 pub use dispatch::{Call, dispatch};
 pub use fetch::Fetch;
 pub use input::TrustedInput;
 pub use ledger::{
-    act_for, approve_sites, begin_turn, begin_unprompted_turn, forget, grant_for_run, history, inherit, note_private,
-    note_typed, set_allow_api, was_stopped,
+    act_for, approve_sites, begin_turn, begin_unprompted_turn, bring_in, forget, grant_for_run, history, inherit,
+    note_private, note_typed, set_allow_api, was_stopped,
 };
 pub use mark::has_marked;
 pub use navigation::Route;
@@ -64,10 +66,11 @@ pub use permissions::set_skip_prompts;
 pub use policy::Source;
 use protocol::Result;
 pub use protocol::calls::Output;
+pub use receipt::{has_acted, take_changes, take_unsent_change};
 use registry::Registry;
 use runtime::{Env, ports::RawPorts};
 pub use search::Hit;
-pub use secrets::{protect, scrub};
+pub use secrets::{protect, scrub, scrub_from, scrub_json};
 pub use spec::{Audience, Effect, Role, Spec, Standard};
 pub use tabs::{is_clients_tab, share_tab, shared_tabs, tabs_of};
 pub use target::TargetArg;
@@ -81,6 +84,7 @@ pub fn install(env: &Rc<Env>, raw: RawPorts, registry: &'static Registry) -> Dir
     assert!(worker.raw.set(raw).is_ok() && worker.registry.set(registry).is_ok(), "the gate is installed once");
     env.on_release(mark::remove_all);
     env.on_release(activity::end_run);
+    env.on_release(async |_, session| drop(state::session(&session).lingering_watches.take()));
     env.on_signal(tabs::on_signal);
     DirectKey(())
 }
@@ -90,7 +94,7 @@ impl Cx {
     pub async fn screen_result(&self, result: Result<Output>) -> Result<Output> {
         let result = self.lower_fences(result).await;
         self.rest_marks();
-        self.close_commitment(&result).await;
+        self.close_receipt(&result).await;
         let result = self.scrub_result(result).await;
         self.log_result(&result);
         result

@@ -74,15 +74,18 @@ impl Cx {
 
     async fn allow_route(&self, Route { url, provenance, reading }: &Route) -> Result<()> {
         let (site, mode) = (&url.place.site, self.session.mode.get());
+        self.note_concern(&url.place);
         if *reading {
+            policy::commit::request::refuse_command(url.as_str())?;
             self.allow_address(url).await?;
             self.require("", |judge| judge.cookies(site, *provenance, mode)).await?;
         } else {
             url.check_navigation()?;
-            self.require("", |judge| judge.reach(site, Level::Act)).await?;
+            self.require("", |judge| judge.opening(url, *provenance)).await?;
             self.note_acting(&url.place);
         }
         self.allow_url(url, *provenance).await?;
+        self.clear_address(url).await?;
         if *provenance == Provenance::Composed {
             self.log(ActivityKind::Sent, site, url.as_str());
         }

@@ -1,6 +1,6 @@
 //! Which pages a session may read and change.
 
-use policy::{Level, Place, Rule, Source, Verdict};
+use policy::{Level, Place, Rule, Source, Verdict, urls::inherits_origin};
 use protocol::{
     Mode, Result, bail,
     prompts::{Answer, Question},
@@ -14,18 +14,11 @@ use crate::Cx;
 /// How far up a chain of blank frames the owner of a document is sought.
 const MAX_BLANK_DEPTH: usize = 16;
 
-/// Documents with such URLs hold what their parent or opener put there.
-fn inherits_origin(url: &str) -> bool {
-    url.is_empty()
-        || ["about:blank", "about:srcdoc", "data:", "blob:null", "javascript:"]
-            .iter()
-            .any(|start| url.starts_with(start))
-}
-
 impl Cx {
     /// Before anything of the frame's document is read.
     pub async fn allow_read(&self, frame: &Frame) -> Result<()> {
         let Some(place) = self.place_of(frame).await? else { return Ok(()) };
+        self.note_concern(&place);
         // A run in Act that must ask for a site will want to act there, and one question serves both.
         let acts = self.session.mode.get() != Mode::Ask && self.may_write(frame.tab).await;
         self.require("", |judge| match judge.reach(&place.site, Level::Read) {
@@ -69,6 +62,7 @@ impl Cx {
         let Some(place) = self.place_of(frame).await? else {
             bail!(RestrictedPage, "The tab is blank. Navigate to a page first.");
         };
+        self.note_concern(&place);
         self.require("", |judge| judge.reach(&place.site, Level::Act)).await?;
         self.note_read(&place, &frame.url).await?;
         self.note_acting(&place);
@@ -76,13 +70,7 @@ impl Cx {
     }
 
     pub(crate) fn allow_change(&self) -> Result<()> {
-        if self.env.build.read_only {
-            bail!(ReadonlyRejected, "This is the read-only build. Install the full extension to change things.");
-        }
-        if self.session.mode.get() == Mode::Ask && Rule::Mode.holds() {
-            bail!(ReadonlyRejected, "Ask only reads. The user can switch to Act.");
-        }
-        Ok(())
+        policy::mode::check_change(self.session.mode.get(), self.env.build.read_only)
     }
 
     pub(crate) async fn in_reach(&self, place: &Place) -> bool {
@@ -102,6 +90,7 @@ impl Cx {
 
     async fn note_read(&self, place: &Place, url: &str) -> Result<()> {
         self.note_private(Source::of(place)).await?;
+        self.call.sites_read.borrow_mut().insert(place.site.clone());
         self.log(ActivityKind::Read, &place.site, url);
         Ok(())
     }

@@ -1,55 +1,34 @@
 //! The store of secrets, and keeping their values from every result.
 
 use policy::{
-    secrets::{Scrubber, Vault},
+    Place, Site,
+    secrets::{Scrubber, Seen, Vault},
     urls::origin_of,
 };
 use protocol::{
     Code, Error, Result, bail,
     page::guard::{Control, SecretValues},
+    prompts::Card,
+    receipt::{Change, Deed},
     safety::SecretInfo,
 };
-use runtime::{
-    Env, Kept,
-    ports::Frame,
-    records::{Record, Records},
-};
-use serde::{Deserialize, Serialize};
+use runtime::{Env, ports::Frame};
 use serde_json::Value;
 
 use crate::{Cx, Output, pages::call_page, state};
-
-/// A shorter value from a page is masked in its field alone: elsewhere, it would hide ordinary words.
-const MIN_SEEN_CHARS: usize = 6;
-const MAX_SEEN: usize = 100;
-
-/// What the secret fields of pages have held, newest last. It is never written to disk.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Seen(Vec<String>);
-
-impl Record for Seen {
-    const TABLE: &'static str = "field-secrets";
-    const VERSION: u32 = 1;
-}
-
-impl Kept for Seen {
-    fn store(env: &Env) -> Records<'_> {
-        env.memory()
-    }
-}
 
 pub async fn list(env: &Env) -> Result<Vec<SecretInfo>> {
     Ok(env.kept::<Vault>().await?.list())
 }
 
-pub async fn save(env: &Env, info: SecretInfo, value: String) -> Result<Vec<SecretInfo>> {
-    env.change_kept(|vault: &mut Vault| vault.save(info, value)).await?;
+pub async fn save(env: &Env, info: SecretInfo, value: String, only_new: bool) -> Result<Vec<SecretInfo>> {
+    env.change_kept(|vault: &mut Vault| vault.save(info, value, only_new)).await?;
     list(env).await
 }
 
-pub async fn delete(env: &Env, name: &str) -> Result<Vec<SecretInfo>> {
+pub async fn delete(env: &Env, name: &str, origin: Option<&str>) -> Result<Vec<SecretInfo>> {
     let change = |vault: &mut Vault| {
-        vault.delete(name);
+        vault.delete(name, origin);
         Ok(())
     };
     env.change_kept(change).await?;
@@ -64,21 +43,75 @@ pub fn protect(env: &Env, key: &str) {
     }
 }
 
-/// `text` without any stored secret, API key, value of a secret field or card number. If the secrets cannot be
-/// read, the text is withheld.
+/// Refuses text that is about to be stored, if it holds a saved secret.
+pub async fn refuse_in(env: &Env, text: &str) -> Result<()> {
+    if env.kept::<Vault>().await?.is_in(text) {
+        bail!(InvalidArgument, "That holds a saved secret, so it was not kept. Put {{{{secret:name}}}} in the step.");
+    }
+    Ok(())
+}
+
+/// The user's words, or a model's, without any stored secret, API key or card number. What a page's fields hold
+/// changes nothing here. If the secrets cannot be read, the text is withheld.
 pub async fn scrub(env: &Env, text: &str) -> String {
-    scrubber(env, true).await.map_or_else(|error| error.to_string(), |scrubber| clean(&scrubber, text))
+    scrub_for(env, &[], text).await
+}
+
+/// As [`scrub`], for text from the page at `url`: also without what that site's secret fields have held.
+pub async fn scrub_from(env: &Env, url: &str, text: &str) -> String {
+    scrub_for(env, &Vec::from_iter(Place::of_url(url).map(|place| place.site)), text).await
+}
+
+/// As [`scrub`], for every text in `value`.
+pub async fn scrub_json(env: &Env, value: &mut Value) {
+    match scrubber(env, &[]).await {
+        Ok(scrubber) => clean_json(&scrubber, value),
+        Err(error) => *value = error.to_string().into(),
+    }
+}
+
+async fn scrub_for(env: &Env, sites: &[Site], text: &str) -> String {
+    scrubber(env, sites).await.map_or_else(|error| error.to_string(), |scrubber| clean(&scrubber, text))
 }
 
 /// For text that the user must judge. It leaves values from pages alone, or a page could hide words from them.
 pub(crate) async fn scrub_known(env: &Env, text: &str) -> Result<String> {
-    Ok(scrubber(env, false).await?.scrub(text).into())
+    Ok(scrubber(env, &[]).await?.scrub(text).into())
 }
 
-async fn scrubber(env: &Env, with_seen: bool) -> Result<Scrubber> {
+/// As [`scrub_known`], for all that a card shows.
+pub(crate) async fn scrub_card(env: &Env, card: &mut Card) -> Result<()> {
+    let scrubber = scrubber(env, &[]).await?;
+    for text in texts_of_card(card) {
+        *text = scrubber.scrub(text).into();
+    }
+    Ok(())
+}
+
+pub(crate) async fn scrub_change(cx: &Cx, change: &mut Change) {
+    for text in texts_of_deed(&mut change.deed).into_iter().chain(&mut change.requests) {
+        *text = cx.scrub(text).await;
+    }
+}
+
+fn texts_of_deed(deed: &mut Deed) -> [&mut String; 3] {
+    [&mut deed.verb, &mut deed.recipients, &mut deed.subject]
+}
+
+fn texts_of_card(card: &mut Card) -> Vec<&mut String> {
+    let mut texts = vec![&mut card.target, &mut card.page_url];
+    texts.extend(texts_of_deed(&mut card.deed).into_iter().chain(&mut card.destination).chain(&mut card.items));
+    texts.extend(card.fields.iter_mut().chain(&mut card.folded).map(|(_, value)| value));
+    texts.extend(card.edits.iter_mut().flat_map(|edit| [&mut edit.before, &mut edit.after]));
+    texts.extend(card.then.iter_mut().flat_map(texts_of_card));
+    texts
+}
+
+/// Knows what the secret fields of `sites` have held, too.
+async fn scrubber(env: &Env, sites: &[Site]) -> Result<Scrubber> {
     let (vault, seen) = (env.kept::<Vault>().await?, env.kept::<Seen>().await?);
-    let keys = &state::worker(&env).api_keys;
-    Ok(vault.scrubber(keys.borrow().iter().chain(seen.0.iter().filter(|_| with_seen)).map(String::as_str)))
+    let keys = state::worker(env).api_keys.borrow();
+    Ok(vault.scrubber(keys.iter().map(String::as_str).chain(sites.iter().flat_map(|site| seen.on(site)))))
 }
 
 fn clean(scrubber: &Scrubber, text: &str) -> String {
@@ -96,9 +129,18 @@ fn clean_json(scrubber: &Scrubber, value: &mut Value) {
 }
 
 impl Cx {
+    /// As [`scrub_from`], for text from the sites that this call has read.
+    pub async fn scrub(&self, text: &str) -> String {
+        scrub_for(&self.env, &self.sites_read(), text).await
+    }
+
+    fn sites_read(&self) -> Vec<Site> {
+        self.call.sites_read.borrow().iter().cloned().collect()
+    }
+
     pub(crate) async fn scrub_result(&self, result: Result<Output>) -> Result<Output> {
         self.call.asked_for_secrets.take();
-        let scrubber = scrubber(&self.env, true).await?;
+        let scrubber = scrubber(&self.env, &self.sites_read()).await?;
         let mut output = result.map_err(|error| Error::new(error.code, clean(&scrubber, &error.message)))?;
         output.text = clean(&scrubber, &output.text);
         output.subject = clean(&scrubber, &output.subject);
@@ -120,11 +162,13 @@ impl Cx {
             Ok(values) => values,
         };
         asked.borrow_mut().push(frame.clone());
-        values.retain(|value| value.chars().count() >= MIN_SEEN_CHARS && !known.borrow().contains(value));
-        let remember = |Seen(seen): &mut Seen| {
-            values.retain(|value| !seen.contains(value));
-            seen.append(&mut values);
-            seen.drain(..seen.len().saturating_sub(MAX_SEEN));
+        values.retain(|value| !known.borrow().contains(value));
+        if values.is_empty() {
+            return Ok(());
+        }
+        let Some(place) = self.place_of(frame).await? else { return Ok(()) };
+        let remember = |seen: &mut Seen| {
+            seen.note(&place.site, values);
             Ok(())
         };
         self.env.change_kept(remember).await

@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, OnceCell, RefCell},
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     rc::Rc,
 };
 
@@ -11,14 +11,22 @@ use futures::{
     lock::Mutex,
 };
 use policy::{Place, Site};
-use protocol::{SessionId, evidence::Capture};
+use protocol::{SessionId, TabId, evidence::Capture, receipt::Change};
 use runtime::{
     hub::Hub,
-    ports::{Fence, Frame, RawPorts},
+    ports::{Fence, Frame, RawPorts, Watching},
 };
 
 use crate::{
-    Observer, cards::Cover, dispatch::RunTimeTools, ledger::Book, mark::Marks, pages::Blocker, registry::Registry,
+    Observer,
+    cards::Cover,
+    dispatch::RunTimeTools,
+    holding::Holding,
+    ledger::Book,
+    mark::Marks,
+    pages::Blocker,
+    receipt::{Doing, Receipt},
+    registry::Registry,
 };
 
 /// It is lost when the worker dies.
@@ -55,6 +63,9 @@ pub(crate) fn worker(env: &runtime::Env) -> &Worker {
 #[derive(Default)]
 pub(crate) struct PerSession {
     pub cover: Cover,
+    pub receipt: Receipt,
+    /// The watches on the requests of tabs that wait on a dialog.
+    pub lingering_watches: RefCell<BTreeMap<TabId, Watching>>,
     pub marks: Rc<Marks>,
     /// A page is read by dozens of calls, and is logged once a run.
     pub logged_reads: RefCell<BTreeSet<String>>,
@@ -73,8 +84,18 @@ pub(crate) fn session(session: &runtime::Session) -> &PerSession {
 pub(crate) struct PerCall {
     /// Where it has been cleared to act.
     pub acting_on: RefCell<Option<Site>>,
-    /// It has cleared a commitment.
-    pub committing: Cell<bool>,
+    /// The site that it last sought to reach, which a refusal concerns.
+    pub concerned: RefCell<Option<Site>>,
+    /// The sites whose text its result may hold.
+    pub sites_read: RefCell<BTreeSet<Site>>,
+    /// The caller has said that it is grave.
+    pub said_grave: Cell<bool>,
+    /// The gestures that it has cleared.
+    pub doing: RefCell<Vec<Rc<Doing>>>,
+    /// The controls of those gestures, for the log.
+    pub controls: RefCell<Vec<String>>,
+    pub own_changes: RefCell<Vec<Rc<RefCell<Change>>>>,
+    pub holding: Holding,
     pub dragged_from: RefCell<Option<Place>>,
     pub marks: Marks,
     /// A page can forward a URL by script or by `<meta>` too, so a fence stands until its call ends.

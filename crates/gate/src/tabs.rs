@@ -90,7 +90,7 @@ impl Cx {
     /// it holds only hosts that the session has read.
     pub async fn allow_tab_list(&self, tabs: Vec<Tab>) -> Result<Vec<Tab>> {
         let (book, mut shown) = (self.book().await?, Vec::new());
-        for tab in tabs {
+        for mut tab in tabs {
             if let Some(place) = Place::of_url(&tab.url) {
                 if self.judge(|judge| judge.unblocked(&place.site)).await? != Verdict::Allow {
                     continue;
@@ -99,6 +99,8 @@ impl Cx {
                     self.note_private(Source::TABS).await?;
                 }
             }
+            tab.title = crate::scrub_from(&self.env, &tab.url, &tab.title).await;
+            tab.url = crate::scrub_from(&self.env, &tab.url, &tab.url).await;
             shown.push(tab);
         }
         Ok(shown)

@@ -279,8 +279,29 @@ fn a_commitment_is_not_repeated_before_a_fresh_look() {
     let rig = Rig::on("https://a.example/", Kind::Chat, Mode::Act).answering(Answer::Always);
     rig.click(1).unwrap();
     assert_eq!(rig.click(1), Err(Code::PermissionDenied));
-    rig.run(Effect::Read, async |cx| cx.allow_read(&cx.top_frame().await?).await).unwrap();
+    rig.run(Effect::Read, async |_| Ok(())).unwrap();
+    assert_eq!(rig.click(1), Err(Code::PermissionDenied));
+    let look = Spec::new("look", Effect::Read, "").role(Role::Looks);
+    rig.world.run(dispatch::run_as(&rig.world.env, &rig.session, look, None, async |_| Ok(Output::default()))).unwrap();
     rig.click(1).unwrap();
+}
+
+#[test]
+fn a_rehearsal_ends_before_a_commitment_whatever_is_waived() {
+    let rig = Rig::on("https://a.example/", Kind::Chat, Mode::Act);
+    rig.world.run(set_skip_prompts(&rig.world.env, true)).unwrap();
+    rehearse(&rig.session);
+    assert_eq!((rig.click(1), rig.cards()), (Err(Code::Stopped), 0));
+}
+
+#[test]
+fn a_refusal_is_logged_under_the_site_that_it_concerns_and_without_advice() {
+    let rig = Rig::after_reading("https://mail.example/", Mode::Act);
+    rig.fetch(Fetch::get("https://far.example/?d=1")).unwrap_err();
+    let env = &rig.world.env;
+    rig.world.run(env.ports.clock.sleep(1));
+    let log = rig.world.run(activity::list(env, Some("far.example"))).unwrap();
+    assert_eq!(log[0].detail, "Sending data to far.example after reading mail.example was not approved.");
 }
 
 #[test]

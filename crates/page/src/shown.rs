@@ -1,7 +1,7 @@
 //! What follows from showing refs to a caller.
 
 use ax::print::{Printed, head};
-use gate::{Cx, scrub};
+use gate::Cx;
 use protocol::{Ref, page::view::MarkShown, text::clip};
 use runtime::{Session, ports::Frame};
 
@@ -42,7 +42,7 @@ impl Renamed {
 async fn keep_labels(cx: &Cx, printed: &Printed) {
     let mentions = &printed.mentions[..printed.mentions.len().min(MAX_LABELS)];
     // Steps are stored, so a name must lose its secrets as the result does.
-    let names = scrub(&cx.env, &mentions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join("\n")).await;
+    let names = cx.scrub(&mentions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join("\n")).await;
     if names.split('\n').count() != mentions.len() {
         return;
     }

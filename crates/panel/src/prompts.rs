@@ -1,8 +1,10 @@
 //! Cards for the questions that only the user can answer.
 
+pub mod commitment;
+
 use display::{typed, untrusted::revealed};
 use leptos::{prelude::*, task::spawn_local};
-use protocol::prompts::{Answer, AnswerPrompt, Card, Prompt, Question};
+use protocol::prompts::{Answer, AnswerPrompt, Prompt, Question};
 
 use crate::{
     app::{self, app},
@@ -93,14 +95,11 @@ fn content(id: &str, question: Question) -> Content {
             let about = hint(tf("prompt.flow_about", &[("sources", &from.join(", "))]));
             ("send", tf("prompt.flow", &[("site", &to)]), parts![about, verbatim(revealed(&data))], grant_buttons())
         }
-        Question::Commit { site, card, waivable } => {
+        Question::Commit { site, card, waivable, for_task } => {
+            let task = for_task.then(|| reply(id, t("prompt.for_task"), Answer::Task).style("quiet apart"));
             let waive = waivable.then(|| reply(id, t("prompt.waive"), Answer::Always).style("quiet apart"));
-            (
-                "alert",
-                tf("prompt.commit", &[("site", &site)]),
-                commitment(card),
-                parts![deny(), once(t("prompt.approve")), waive],
-            )
+            let buttons = parts![deny(), once(t("prompt.approve")), task, waive];
+            (commitment::symbol(&card), commitment::title(&card), commitment::body(&site, card), buttons)
         }
         Question::Clarify { question, options, reason } => {
             ("help", question, clarification(id, options, reason), Vec::new())
@@ -125,13 +124,6 @@ fn content(id: &str, question: Question) -> Content {
         }
     };
     Content { icon, title, body, buttons }
-}
-
-fn commitment(card: Card) -> Vec<AnyView> {
-    let fields = card.fields.iter().map(|(label, value)| (revealed(label), revealed(value))).collect();
-    let places = [Some((t("prompt.page"), card.page_url)), card.destination.map(|to| (t("prompt.destination"), to))];
-    let places = places.into_iter().flatten().map(|(label, url)| (label, revealed(&url))).collect();
-    parts![text("p", "target", revealed(&card.target)), facts(fields), div("places", parts![facts(places)])]
 }
 
 fn clarification(id: &str, options: Vec<String>, reason: String) -> Vec<AnyView> {

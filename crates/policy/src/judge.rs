@@ -1,8 +1,12 @@
 //! The rules of reach and flow, and when a commitment needs its card.
 
-use protocol::{Error, Mode, error, safety::Permission};
+use protocol::{
+    Error, Mode, error,
+    receipt::{Consent, Consequence},
+    safety::Permission,
+};
 
-use crate::{Ledger, Level, Place, Provenance, Rule, Site, Source, Standing};
+use crate::{Ledger, Level, Place, Provenance, Rule, Site, Source, Standing, mode::only_reads, urls::WebUrl};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
@@ -35,7 +39,7 @@ impl Judge<'_> {
     /// May a request that was chosen in this way carry the user's cookies? A GET can change things, so in Ask a
     /// composed one needs a real grant, even on the tab's own site and with prompts skipped.
     pub fn cookies(&self, site: &Site, provenance: Provenance, mode: Mode) -> Verdict {
-        if mode == Mode::Ask && provenance == Provenance::Composed && Rule::Mode.holds() {
+        if only_reads(mode) && provenance == Provenance::Composed {
             return self.grant(site, Level::Read);
         }
         self.reach(site, Level::Read)
@@ -79,11 +83,27 @@ impl Judge<'_> {
         self.settle(&engine.site, Vec::from_iter(needed.then_some(wanted)))
     }
 
-    /// Whether a commitment on the site must show its card. One that is not `waivable` always must.
-    pub fn needs_card(&self, site: &Site, waivable: bool) -> bool {
+    /// What lets a commitment on the site go without its card, if anything does. One that is not `waivable` always shows.
+    pub fn prior_consent(&self, site: &Site, consequence: Consequence, waivable: bool) -> Option<Consent> {
         let waiver = Permission::Waiver { site: site.to_string() };
-        let waived = self.given(|given| given.has(&waiver) || given.has(&Permission::SkipPrompts));
-        Rule::Commitment.holds() && !(waivable && waived)
+        let waived = match consequence {
+            // The user gave this to one job, whose task they have read, and nobody is there to ask.
+            Consequence::Money if Rule::Cover.holds() => self.unattended && self.ledger.turn.allowed.has(&waiver),
+            _ => self.given(|given| given.has(&waiver) || given.has(&Permission::SkipPrompts)),
+        };
+        let is_save = consequence == Consequence::Ordinary || !Rule::Cover.holds();
+        if !Rule::Commitment.holds() || (waivable && waived) {
+            Some(Consent::Waived)
+        } else {
+            (waivable && is_save && self.ledger.turn.saves.contains(site)).then_some(Consent::Task)
+        }
+    }
+
+    /// May a tab be sent to `url`? That is acting, unless it is a plain address on a site that the user named.
+    pub fn opening(&self, url: &WebUrl, provenance: Provenance) -> Verdict {
+        let is_plain = provenance == Provenance::Fixed || url.url.query().is_none();
+        let only_looks = is_plain && self.ledger.named.contains(&url.place.site);
+        self.reach(&url.place.site, if only_looks { Level::Read } else { Level::Act })
     }
 
     /// Refuses a blocked site, and allows any other.
@@ -197,8 +217,10 @@ mod tests {
         state.standing.add(Permission::SkipPrompts).unwrap();
         state.standing.add(Permission::Block { site: "https://www.mail.com/x".into() }).unwrap();
         let site = place("a.com").site;
-        assert!(state.reaches("a.com", Level::Act) && !state.judge().needs_card(&site, true));
-        assert!(!state.flows("a.com") && state.judge().needs_card(&site, false));
+        assert!(state.reaches("a.com", Level::Act) && !state.flows("a.com"));
+        let consent = |consequence, waivable| state.judge().prior_consent(&site, consequence, waivable);
+        assert_eq!(consent(Consequence::Grave, true), Some(Consent::Waived));
+        assert_eq!((consent(Consequence::Grave, false), consent(Consequence::Money, true)), (None, None));
         assert!(!state.reaches("mail.com", Level::Read));
         assert_ne!(state.judge().cookies(&site, Provenance::Composed, Mode::Ask), Verdict::Allow);
     }
@@ -213,6 +235,28 @@ mod tests {
         assert!(["localhost:3000", "a.shop.localhost", "127.0.0.1", "[::1]"].into_iter().all(acts_on));
         assert!(!["localhost.a.com", "mylocalhost", "192.168.0.1", "admin.localhost"].into_iter().any(acts_on));
         assert!(!state.reaches("localhost", Level::Read));
+    }
+
+    #[test]
+    fn a_tasks_approval_covers_the_saves_of_one_site_until_the_next_message() {
+        let mut state = State::on_mail("");
+        state.ledger.allow_saves(place("a.com").site);
+        let consent =
+            |state: &State, host, consequence| state.judge().prior_consent(&place(host).site, consequence, true);
+        assert_eq!(consent(&state, "a.com", Consequence::Ordinary), Some(Consent::Task));
+        assert_eq!(consent(&state, "a.com", Consequence::Grave), None);
+        assert_eq!(consent(&state, "b.com", Consequence::Ordinary), None);
+        state.ledger.begin_turn(None);
+        assert_eq!(consent(&state, "a.com", Consequence::Ordinary), None);
+    }
+
+    #[test]
+    fn only_a_plain_address_on_a_named_site_opens_unasked() {
+        let state = State::on_mail("see shop.com");
+        let opens =
+            |url| state.judge().opening(&WebUrl::parse(url, None).unwrap(), Provenance::Composed) == Verdict::Allow;
+        assert!(opens("www.shop.com/kettles"));
+        assert!(!opens("shop.com/cart?add=1") && !opens("mail.com/") && !opens("other.com/"));
     }
 
     #[test]

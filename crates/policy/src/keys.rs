@@ -1,8 +1,12 @@
 //! What a key press can do: set a control off, carry data, or copy.
 
-use protocol::input::{Key, Modifiers};
+use protocol::{
+    Result, bail,
+    input::{Key, Modifiers},
+    page::guard::{Control, ControlKind},
+};
 
-use crate::commit::Trigger;
+use crate::{Rule, commit::Trigger};
 
 pub fn trigger(key: &Key) -> Option<Trigger> {
     match (key.key.as_str(), key.modifiers) {
@@ -25,6 +29,23 @@ pub fn is_data(key: &Key, editable: bool) -> bool {
 pub fn copies(key: &Key) -> bool {
     let legacy = matches!(key.key.as_str(), "Insert" | "Delete") && key.modifiers != Modifiers::NONE;
     legacy || key.is_shortcut("c") || key.is_shortcut("x")
+}
+
+/// Refuses input whose effect no check could follow. One that `copies` takes the control's text elsewhere.
+pub fn refuse_unseen(control: &Control, copies: bool) -> Result<()> {
+    if control.kind == ControlKind::Frame {
+        bail!(
+            InvalidArgument,
+            "The input would go into a frame. Take a snapshot of that frame, and use a ref inside it."
+        );
+    }
+    if copies && control.secret.is_some() && Rule::Secrets.holds() {
+        bail!(
+            PermissionDenied,
+            "A secret cannot be copied out of its field. Ask the user to enter it where it is needed."
+        );
+    }
+    Ok(())
 }
 
 #[cfg(test)]

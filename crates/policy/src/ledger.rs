@@ -68,6 +68,8 @@ pub enum Provenance {
 pub(crate) struct Turn {
     pub allowed: Standing,
     pub denied: BTreeSet<Permission>,
+    /// The sites whose ordinary saves need no further card.
+    pub saves: BTreeSet<Site>,
     pub links_followed: u32,
     pub values_sent: u32,
 }
@@ -103,6 +105,16 @@ impl Ledger {
         self.turn = Turn::default();
         self.last_commitment = None;
         self.started_on.extend(tab_url.and_then(Place::of_url).map(|place| place.site));
+    }
+
+    /// The user brought a tab at `url` into their message, which they could not have done without seeing it.
+    pub fn bring_in(&mut self, url: &str) {
+        self.started_on.extend(Place::of_url(url).map(|place| place.site));
+    }
+
+    /// Approves the ordinary saves on the site until the user's next message.
+    pub fn allow_saves(&mut self, site: Site) {
+        self.turn.saves.insert(site);
     }
 
     /// Notes text that a person typed. Nothing else may be passed here.
@@ -176,13 +188,20 @@ impl Ledger {
 
     pub fn provenance(&self, url: &Url) -> Provenance {
         let key = digest(url.as_str());
-        if self.typed_urls.contains(&key) {
+        if self.typed_urls.contains(&key) || self.is_named_front_page(url) {
             Provenance::Fixed
         } else if self.links.contains(&key) {
             Provenance::Link
         } else {
             Provenance::Composed
         }
+    }
+
+    /// Such an address holds nothing but the name that the user gave.
+    fn is_named_front_page(&self, url: &Url) -> bool {
+        let Some(place) = Place::of(url) else { return false };
+        let is_bare = place.host.strip_prefix("www.").unwrap_or(&place.host) == place.site.as_str();
+        is_bare && url.port().is_none() && &url[Position::BeforePath..] == "/" && self.named.contains(&place.site)
     }
 
     /// Spends one of the turn's free links, if any is left.

@@ -1,7 +1,7 @@
 //! Modes, grants, data flows and URL rules, as pure decisions.
 //!
 //! Nothing here asks, stores or sends. A [`Judge`] looks at what the user has allowed ([`Standing`]) and at what a
-//! session has done ([`Ledger`]), and gives a [`Verdict`]. The gate in the `tools` crate carries it out.
+//! session has done ([`Ledger`]), and gives a [`Verdict`]. The `gate` crate carries it out.
 
 pub mod address;
 pub mod approve;
@@ -10,6 +10,7 @@ mod judge;
 pub mod keys;
 mod ledger;
 pub mod mentions;
+pub mod mode;
 mod rule;
 pub mod secrets;
 mod site;

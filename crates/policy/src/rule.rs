@@ -1,4 +1,4 @@
-//! The seven rules, by name.
+//! The seven rules, and the parts of the fourth, by name.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,12 @@ pub enum Rule {
     Reach,
     Flow,
     Commitment,
+    /// Of rule 4: a control is judged by the chosen option, the ticked rows and the address, and not by its name alone.
+    Consequence,
+    /// Of rule 4: a grave request that no card covered is held.
+    Requests,
+    /// Of rule 4: a task's approval covers nothing grave, and no approval of other things covers money.
+    Cover,
     Secrets,
     Bridge,
     Urls,

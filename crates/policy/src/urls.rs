@@ -15,6 +15,12 @@ pub fn origin_of(url: &str) -> String {
     Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
 }
 
+/// Documents with such URLs hold what their parent or opener put there.
+pub fn inherits_origin(url: &str) -> bool {
+    let starts = ["about:blank", "about:srcdoc", "data:", "blob:null", "javascript:"];
+    url.is_empty() || starts.iter().any(|start| url.starts_with(start))
+}
+
 pub fn host_of(url: &str) -> Option<String> {
     Url::parse(url).ok()?.host_str().map(Into::into)
 }

@@ -46,6 +46,9 @@ pub enum Body {
     End {
         outcome: Outcome,
         usage: Usage,
+        /// What the run changed, oldest first.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        receipt: Vec<crate::receipt::Change>,
     },
 }
 
@@ -71,6 +74,8 @@ pub enum StepStatus {
     Failed,
     Unknown,
     Skipped,
+    /// The user said no.
+    Declined,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -19,6 +19,7 @@ pub mod models;
 pub mod page;
 pub mod panel;
 pub mod prompts;
+pub mod receipt;
 pub mod research;
 pub mod safety;
 pub mod schedules;

@@ -14,6 +14,13 @@ pub struct PointAt {
 }
 command!(PointAt => (), "panel.point_at", Panel);
 
+/// Outlines the element of a card, and brings it into view. It fails if the element has gone.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ShowSpot {
+    pub spot: crate::receipt::Spot,
+}
+command!(ShowSpot => (), "panel.show_spot", Panel);
+
 /// A backup travels in pieces of at most this many characters, because a browser limits the size of a message.
 pub const BACKUP_PIECE: usize = 4 << 20;
 

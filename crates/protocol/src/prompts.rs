@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, TabId, command};
+use crate::{
+    SessionId, TabId, command,
+    receipt::{Consequence, Deed, Spot},
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prompt {
     pub id: String,
     pub session: SessionId,
-    /// The name of the bridge client or schedule that asks. Absent for a chat.
+    /// The name of the bridge client, schedule or workflow that asks. Absent for a chat.
     pub asker: Option<String>,
     pub tab: Option<TabId>,
     pub question: Question,
@@ -22,7 +25,14 @@ pub enum Question {
     /// May `data` go to the host `to`, after reading `from`? Takes `Once`, `Always` or `Deny`.
     Flow { from: Vec<String>, to: String, data: String },
     /// May this be submitted, sent, bought, deleted or run? `Always` waives cards on the site, if `waivable`.
-    Commit { site: String, card: Card, waivable: bool },
+    /// `Task` also approves the ordinary saves on the site until the user's next message, if `for_task`.
+    Commit {
+        site: String,
+        card: Card,
+        waivable: bool,
+        #[serde(default)]
+        for_task: bool,
+    },
     /// Takes `Text`.
     Clarify { question: String, options: Vec<String>, reason: String },
     /// Takes `Plan`, as the user edited it, or `Deny`.
@@ -37,7 +47,10 @@ pub enum Question {
 
 /// Built from the page's real element and values, never from the model's description.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Card {
+    pub deed: Deed,
+    pub consequence: Consequence,
     /// What will be set off, such as `button "Place order"`.
     pub target: String,
     pub page_url: String,
@@ -45,6 +58,36 @@ pub struct Card {
     pub destination: Option<String>,
     /// Labels and values. Secret values are masked.
     pub fields: Vec<(String, String)>,
+    /// The rows that it works on. Of very many, the first.
+    pub items: Vec<String>,
+    pub edits: Vec<Edit>,
+    /// Hidden fields, those that were left as they were, and raw data.
+    pub folded: Vec<(String, String)>,
+    pub remarks: Vec<Remark>,
+    pub spot: Option<Spot>,
+    /// The later steps that the same approval covers.
+    pub then: Vec<Card>,
+}
+
+/// A value that takes the place of another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    pub label: String,
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Remark {
+    /// The page has made this request already, and it waits in the browser.
+    Held,
+    /// The run has patched the page, and may have renamed the control.
+    Patched,
+    /// Only the model says that it is grave.
+    SaidGrave,
+    /// It covers the same step for the later rows of a file.
+    LaterRows { count: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,10 +103,19 @@ pub enum Handover {
 pub enum Answer {
     Once,
     Always,
+    Task,
     Deny,
-    Text { text: String },
-    Files { files: Vec<crate::files::FileData> },
-    Plan { steps: Vec<String>, sites: Vec<String> },
+    /// For any question but `Clarify`, the user has withdrawn it by sending this message.
+    Text {
+        text: String,
+    },
+    Files {
+        files: Vec<crate::files::FileData>,
+    },
+    Plan {
+        steps: Vec<String>,
+        sites: Vec<String>,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

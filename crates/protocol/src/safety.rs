@@ -16,7 +16,7 @@ pub enum Permission {
     Flow { from: String, to: String },
     /// Runs may send search queries to this engine, whatever they have read.
     Search { host: String },
-    /// No card is shown before a commitment on the site.
+    /// No card is shown before a commitment on the site, unless it moves money.
     Waiver { site: String },
     /// No run may read the site, act on it or send to it.
     Block { site: String },
@@ -69,18 +69,23 @@ pub struct SecretInfo {
 pub struct ListSecrets {}
 command!(ListSecrets => Vec<SecretInfo>, "secrets.list", Panel);
 
-/// Adds a secret, or replaces the one of that name. The origin may be given as a host or a URL.
+/// Adds a secret, or replaces the one of that name and origin. The origin may be given as a host or a URL.
 #[derive(Serialize, Deserialize)]
 pub struct SaveSecret {
     #[serde(flatten)]
     pub info: SecretInfo,
     pub value: String,
+    /// Fails in place of replacing one.
+    #[serde(default)]
+    pub only_new: bool,
 }
 command!(SaveSecret => Vec<SecretInfo>, "secrets.save", Panel);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct DeleteSecret {
     pub name: String,
+    /// Without it, that name is deleted for every origin.
+    pub origin: Option<String>,
 }
 command!(DeleteSecret => Vec<SecretInfo>, "secrets.delete", Panel);
 

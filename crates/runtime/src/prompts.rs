@@ -35,10 +35,11 @@ impl Env {
         if let Some(answer) = self.preset_answer(&question) {
             return answer;
         }
+        let takes_text = matches!(question, Question::Clarify { .. });
         let prompt = Prompt {
             id: self.random_id(),
             session: session.id.clone(),
-            asker: session.name().map(str::to_owned),
+            asker: session.name().map(str::to_owned).or(session.acting_as.borrow().clone()),
             tab: session.tab.get(),
             question,
         };
@@ -47,7 +48,9 @@ impl Env {
         let _withdraw = Withdraw(self, prompt.id.clone());
         self.prompts.open.borrow_mut().push((prompt.clone(), sender));
         self.events.send(Event::PromptOpened { prompt });
-        answer.await.unwrap_or(Answer::Deny)
+        let answer = answer.await.unwrap_or(Answer::Deny);
+        session.declined.set(answer == Answer::Deny || (matches!(answer, Answer::Text { .. }) && !takes_text));
+        answer
     }
 
     /// The answer that `--approve` gives in the user's place, if any.

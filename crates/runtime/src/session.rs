@@ -39,6 +39,10 @@ pub struct Session {
     pub notes: RefCell<Notes>,
     /// Set by a tool that ends the run, and taken by the agent.
     pub ending: RefCell<Option<(Outcome, String)>>,
+    /// The workflow that it is replaying, which its prompts name.
+    pub acting_as: RefCell<Option<String>>,
+    /// Set when the user says no to one of its questions, and taken by the agent.
+    pub declined: Cell<bool>,
     above: CrateStates,
 }
 
@@ -53,6 +57,8 @@ impl Session {
             result_chars: Cell::new(PAGE_CHARS),
             notes: RefCell::default(),
             ending: RefCell::default(),
+            acting_as: RefCell::default(),
+            declined: Cell::default(),
             above: CrateStates::default(),
         })
     }

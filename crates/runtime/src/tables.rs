@@ -1,7 +1,11 @@
 //! The tables of types that the pure crates define. Any other record names its table where it is declared.
 
 use catalog::{adapters::Adapters, skills::Library};
-use policy::{Ledger, Standing, secrets::Vault, tabs::Ownership};
+use policy::{
+    Ledger, Standing,
+    secrets::{Seen, Vault},
+    tabs::Ownership,
+};
 use protocol::{files::FileData, safety::Activity, settings::Settings};
 
 use crate::{
@@ -63,6 +67,18 @@ impl Kept for Vault {}
 impl Kept for Ownership {
     const TOPIC: &'static str = "bridge";
 
+    fn store(env: &Env) -> Records<'_> {
+        env.memory()
+    }
+}
+
+impl Record for Seen {
+    const TABLE: &'static str = "field-secrets";
+    const VERSION: u32 = 1;
+}
+
+/// It is never written to disk.
+impl Kept for Seen {
     fn store(env: &Env) -> Records<'_> {
         env.memory()
     }

@@ -29,7 +29,7 @@ pub async fn propose(cx: &Cx, workflow: &Workflow, index: usize, values: &Values
     if open.kind == "prompt" {
         return Err(refuse(cx, &open, "and a workflow cannot type into one").await);
     }
-    let message = gate::scrub(&cx.env, &open.message).await;
+    let message = cx.scrub(&open.message).await;
     let question = Question::Confirm {
         title: format!("Accept this dialog, as a new step of \"{}\"?", workflow.name),
         detail: format!("After step {}, the page says: {}", index + 1, clip(&message, 1000)),

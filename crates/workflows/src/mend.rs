@@ -82,7 +82,7 @@ fn locate(workflow: &Workflow, index: usize, sighting: &Sighting, values: &Value
 async fn ask_model(cx: &Cx, step: &Step) -> Option<Ref> {
     let max_chars = Some(prompt_chars(&cx.env, Some(&cx.session)).await.ok()?.min(cx.session.result_chars.get()));
     let view = page::view(cx, &View { max_chars, ..View::default() }).await.ok()?.text;
-    let text = gate::scrub(&cx.env, &format!("The step: {step}\n\nThe page:\n{view}")).await;
+    let text = cx.scrub(&format!("The step: {step}\n\nThe page:\n{view}")).await;
     let prompt = untrusted::wrap(&cx.env.random_id()[..10], &text);
     complete(&cx.env, Some(&cx.session), SYSTEM, &prompt).await.ok()?.trim().trim_matches(['`', '.', '"']).parse().ok()
 }

@@ -28,8 +28,8 @@ impl Chat {
         // Conversations are exported, so a secret is taken out before it is stored.
         let text = &gate::scrub(&self.env, text).await;
         for item in &mut context {
-            if let Context::Selection { text, .. } = item {
-                *text = gate::scrub(&self.env, text).await;
+            if let Context::Selection { text, url } = item {
+                *text = gate::scrub_from(&self.env, url, text).await;
             }
         }
         let question = self.env.open_prompts().into_iter().find(|prompt| prompt.session == self.id());
@@ -47,7 +47,21 @@ impl Chat {
         self.write(Write::put(&key(self.id(), seq), &Input { typed, context }));
         self.head.borrow_mut().inbox.push(seq);
         self.carry_on(text, seq);
+        if typed {
+            self.withdraw_cards(text);
+        }
         self.flush().await
+    }
+
+    /// A message under an open card is a correction, so what the card shows is no longer wanted.
+    fn withdraw_cards(&self, text: &str) {
+        for prompt in self.env.open_prompts() {
+            if prompt.session == self.id()
+                && !matches!(prompt.question, Question::Clarify { .. } | Question::Handover { .. })
+            {
+                self.env.answer_prompt(&prompt.id, Answer::Text { text: text.into() }).ok();
+            }
+        }
     }
 
     pub(crate) fn post_user(&self, text: &str, context: Vec<String>) -> u32 {

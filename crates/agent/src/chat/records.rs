@@ -97,6 +97,8 @@ pub struct Run {
     pub looked_at: u32,
     /// Restarts since a call last finished.
     pub restarts: u32,
+    /// What it has changed so far.
+    pub receipt: Vec<protocol::receipt::Change>,
     pub trace_events: u32,
 }
 

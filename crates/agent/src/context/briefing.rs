@@ -48,7 +48,8 @@ impl Chat {
             }
             for item in input.context {
                 if let (Context::Tab { tab }, true) = (&item, input.typed) {
-                    self.name_site_of(*tab).await?;
+                    // A tab that has closed is reported when it is read.
+                    gate::bring_in(&self.env, &self.session, *tab).await.ok();
                 }
                 // An error here would leave the message in the inbox, to fail every later run too.
                 parts.push(self.describe(item, &mut images).await.unwrap_or_else(|error| {
@@ -67,12 +68,6 @@ impl Chat {
             head.inbox.retain(|waiting| *waiting != seq);
             head.seen.view = seen.unwrap_or(head.seen.view);
         }
-    }
-
-    /// Picking a tab is as good as typing its host. The rest of its address is the page's own word, and confers nothing.
-    async fn name_site_of(&self, tab: TabId) -> Result<()> {
-        let host = self.env.ports.tabs.get(tab).await.ok().and_then(|tab| policy::urls::host_of(&tab.url));
-        gate::note_typed(&self.env, &self.session, &host.unwrap_or_default()).await
     }
 
     /// Tells the gate what a person typed.
@@ -109,7 +104,7 @@ impl Chat {
         Ok(match item {
             Context::Selection { text, url } => {
                 gate::note_private(&self.env, &self.session, gate::Source::of_url(&url)).await?;
-                let text = gate::scrub(&self.env, &format!("{url}\n{text}")).await;
+                let text = gate::scrub_from(&self.env, &url, &format!("{url}\n{text}")).await;
                 format!("The user selected this:\n{}", self.wrap(&text))
             }
             Context::Tab { tab } => format!("The user added tab {tab}:\n{}", self.view(Some(tab)).await),

@@ -9,6 +9,7 @@ use protocol::{
     chat::{Body, Step, StepStatus},
     error,
     prompts::{Answer, Question},
+    receipt::{Change, Consent, Deed},
     text::clip,
     traces::TraceKind,
 };
@@ -84,9 +85,12 @@ impl Chat {
     /// Journals the intent and makes the call. The outer error is a failure of the journal, before anything was done.
     async fn attempt(&self, call: &llm::Call, steps: &mut Steps) -> Result<(u32, Stepped)> {
         let ends_run = self.outline(call).role == Role::EndsRun;
+        self.session.declined.set(false);
         let refusal = self.admit(call).await.err();
+        let mut shown = call.clone();
+        gate::scrub_json(&self.env, &mut shown.args).await;
         // The summary of `done` is shown as the answer, so it has a step only if it fails.
-        let seq = if ends_run { self.head.borrow().next_seq } else { self.post_step(call, StepStatus::Running, "") };
+        let seq = if ends_run { self.head.borrow().next_seq } else { self.post_step(&shown, StepStatus::Running, "") };
         let started = self.env.now();
         let queued: Vec<_> = self.run(|run| run.queue.clone()).iter().map(|call| self.outline(call)).collect();
         let stepped = match refusal {
@@ -113,7 +117,7 @@ impl Chat {
             json!({"args": call.args, "ok": result.is_ok()}),
         )
         .await;
-        Ok((if ends_run && result.is_err() { self.post_step(call, StepStatus::Running, "") } else { seq }, stepped))
+        Ok((if ends_run && result.is_err() { self.post_step(&shown, StepStatus::Running, "") } else { seq }, stepped))
     }
 
     /// The loop's own rules, which come before the dispatcher's.
@@ -169,6 +173,8 @@ impl Chat {
 
     fn close_step(&self, seq: u32, result: &Result<Output>) {
         self.run(|run| (run.intent, run.restarts) = (None, 0));
+        self.run(|run| run.receipt.extend(gate::take_changes(&self.session)));
+        let declined = self.session.declined.take();
         self.amend(seq, |body| {
             let Body::Step(step) = body else { return };
             match result {
@@ -185,6 +191,7 @@ impl Chat {
                     step.status = match fault.code {
                         Code::OutcomeUnknown => StepStatus::Unknown,
                         Code::Stopped => StepStatus::Skipped,
+                        Code::PermissionDenied if declined => StepStatus::Declined,
                         _ => StepStatus::Failed,
                     };
                 }
@@ -226,6 +233,17 @@ impl Chat {
         }
     }
 
+    /// What the gate knew of a step dies with the worker, and the receipt must still say that it may have been done.
+    fn note_lost_change(&self, seq: u32) {
+        let step = self.entries().iter().rfind(|entry| entry.seq == seq).map(|entry| entry.body.clone());
+        let Some(Body::Step(step)) = step else { return };
+        let deed = Deed::of(if step.subject.is_empty() { step.tool } else { step.subject });
+        let site = policy::urls::host_of(&self.head.borrow().url).unwrap_or_default();
+        self.run(|run| {
+            run.receipt.push(Change { site, deed, consent: Consent::Unknown, unsure: true, ..Change::default() })
+        });
+    }
+
     /// Closes the journal's open call and its queue, after the loop was dropped `because` of something.
     pub(super) fn abandon_calls(&self, because: &str) {
         let open = self.run(|run| run.intent).and_then(|seq| {
@@ -240,16 +258,18 @@ impl Chat {
                 .open_prompts()
                 .iter()
                 .any(|prompt| prompt.session == self.id() && !matches!(prompt.question, Question::Handover { .. }));
-            let fault = if effect(&self.env, &call.name) <= Effect::Read || waits_for_leave {
+            let has_acted = gate::has_acted(&self.session);
+            let fault = if effect(&self.env, &call.name) <= Effect::Read || (waits_for_leave && !has_acted) {
                 error!(Stopped, "This call did not finish, because {because}.")
             } else {
                 if !self.outline(&call).is_repeatable {
+                    if !has_acted {
+                        self.note_lost_change(seq);
+                    }
                     self.head.borrow_mut().doubtful = Some(call);
                 }
-                error!(
-                    OutcomeUnknown,
-                    "This may or may not have happened, because {because}. Check the page before you repeat it."
-                )
+                let what = if waits_for_leave { "was done only in part" } else { "may or may not have happened" };
+                error!(OutcomeUnknown, "This {what}, because {because}. Check the page before you repeat it.")
             };
             self.close_step(seq, &Err(fault.clone()));
             self.pop_queue(seq, fault.to_string(), Vec::new(), true);

@@ -96,11 +96,13 @@ impl Chat {
         typed: bool,
         job: impl AsyncFnOnce(Rc<Self>) -> Result<(Outcome, String)> + 'static,
     ) -> Result<()> {
+        // Conversations are exported, so a secret is taken out before it is stored.
+        let text = gate::scrub(&self.env, text).await;
         if self.is_busy() {
             bail!(InvalidArgument, "A run is going on in this conversation. Stop it first, or wait for it.");
         }
-        let (chat, text, seq) = (self.clone(), text.to_owned(), self.post_user(text, Vec::new()));
-        self.log(seq, llm::Message::user(gate::scrub(&self.env, &text).await));
+        let (chat, seq) = (self.clone(), self.post_user(&text, Vec::new()));
+        self.log(seq, llm::Message::user(text.clone()));
         self.carry_on(&text, seq);
         self.run(|run| run.job = true);
         let work = async move {
@@ -189,9 +191,11 @@ impl Chat {
     fn end(&self, outcome: Outcome, answer: String, error: Option<Error>) {
         self.abandon_calls("the run ended");
         let trace = self.trace_run().filter(|_| self.run(|run| run.trace_events > 0));
-        let Some(run) = self.head.borrow_mut().run.take() else { return };
+        let Some(mut run) = self.head.borrow_mut().run.take() else { return };
+        run.receipt
+            .extend(gate::take_changes(&self.session).into_iter().chain(gate::take_unsent_change(&self.session)));
         error.iter().for_each(|error| _ = self.post(Body::Notice(Notice::Error { error: error.clone() })));
-        self.post(Body::End { outcome, usage: run.usage });
+        self.post(Body::End { outcome, usage: run.usage, receipt: run.receipt });
         self.set_status(RunStatus::Idle);
         let result = TaskResult { outcome, answer, error, usage: run.usage };
         let mut head = self.head.borrow_mut();

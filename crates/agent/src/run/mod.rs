@@ -177,6 +177,7 @@ impl Chat {
             return notes.plan.as_ref().map(|_| "A plan was made, but none of it was carried out.".into());
         };
         let verdict = match last.status {
+            StepStatus::Declined => return Some("You declined the last step, so it was not done.".into()),
             StepStatus::Failed if calls::effect(&self.env, &last.tool).mutates() => "failed",
             // A restart is followed by a look at the page. Otherwise the model has only guessed.
             StepStatus::Unknown if self.run(|run| run.looked_at <= seq) => "has an unknown outcome",

@@ -8,7 +8,7 @@ use protocol::{
     Result,
     chat::RunStatus,
     files::CheckFile,
-    panel::{ModelSees, PointAt},
+    panel::{ModelSees, PointAt, ShowSpot},
     tables::WriteWorkbook,
 };
 use runtime::{Env, Router};
@@ -19,6 +19,9 @@ pub fn install(router: &mut Router) {
     router.on(async |env, CheckFile { file }| tools::files::check(&env, &file).await);
     router.on(async |env, WriteWorkbook { sheets }| {
         Ok(BASE64_STANDARD.encode(env.ports.documents.get()?.write_workbook(&sheets).await?))
+    });
+    router.on(async |env, ShowSpot { spot }| {
+        tools::dev::point_at(agent::direct(&env), spot.tab, spot.target, true).await
     });
 }
 

@@ -22,8 +22,8 @@ pub fn install(router: &mut Router) {
     router.on(async |env, AddPermission { permission }| permissions::add(&env, permission).await);
     router.on(async |env, RevokePermission { permission }| permissions::revoke(&env, permission).await);
     router.on(async |env, _: ListSecrets| secrets::list(&env).await);
-    router.on(async |env, SaveSecret { info, value }| secrets::save(&env, info, value).await);
-    router.on(async |env, DeleteSecret { name }| secrets::delete(&env, &name).await);
+    router.on(async |env, SaveSecret { info, value, only_new }| secrets::save(&env, info, value, only_new).await);
+    router.on(async |env, DeleteSecret { name, origin }| secrets::delete(&env, &name, origin.as_deref()).await);
     router.on(async |env, ListActivity { site }| activity::list(&env, site.as_deref()).await);
     router.on(async |env, ClearActivity { site }| activity::clear(&env, site.as_deref()).await);
 }

@@ -213,7 +213,7 @@ impl Rig {
     /// How the run ended. It must have.
     fn end(&self) -> (Outcome, Usage) {
         let chat = self.chat();
-        let Some(Body::End { outcome, usage }) = chat.entries.last().map(|entry| &entry.body) else {
+        let Some(Body::End { outcome, usage, .. }) = chat.entries.last().map(|entry| &entry.body) else {
             panic!("no end: {chat:#?}")
         };
         assert_eq!(chat.status, RunStatus::Idle);

@@ -50,8 +50,8 @@ async fn skip(chat: Rc<Chat>, input: Input) -> Result<()> {
     gate::set_skip_prompts(&chat.env, on).await?;
     chat.inform(if on {
         "**Grants and cards are skipped in every conversation** until you give this command again. Ask still only \
-         reads. Data still needs your yes to move between sites, secrets and URLs keep their rules, finance sites keep \
-         their cards, and schedules hold only their own grants."
+         reads. Data still needs your yes to move between sites, secrets and URLs keep their rules, payments and \
+         finance sites keep their cards, and schedules hold only their own grants."
     } else {
         "You are asked for grants and cards again."
     });

@@ -39,6 +39,7 @@ pub fn raw() -> RawPorts {
         origin_rewrite: Optional::default(),
         redirects: Optional::default(),
         replies: Optional::default(),
+        holds: Optional::default(),
         input: Optional::default(),
         driver: Optional::default(),
         camera: Optional::default(),

@@ -16,6 +16,9 @@ fn line(event: &Event) -> Option<String> {
     match event {
         Event::Entry { entry, .. } => match &entry.body {
             Body::Step(step) => step_line(step),
+            Body::End { receipt, .. } if !receipt.is_empty() => {
+                Some(receipt.iter().map(|change| format!("Changed: {change}")).collect::<Vec<_>>().join("\n"))
+            }
             Body::Notice(Notice::Compacted) => Some("The history was compacted.".into()),
             Body::Notice(Notice::ModelChanged { model }) => Some(format!("Now using {model}.")),
             _ => None,
@@ -35,6 +38,7 @@ fn step_line(step: &Step) -> Option<String> {
         StepStatus::Running => Some(format!("> {} {}", step.tool, clip(&step.args.to_string(), 120))),
         StepStatus::Ok => (!step.subject.is_empty()).then(|| format!("  ok: {}", clip(&step.subject, 120))),
         StepStatus::Failed | StepStatus::Unknown => Some(format!("  {reason}")),
+        StepStatus::Declined => Some(format!("  declined: {}", step.tool)),
         StepStatus::Skipped => Some(format!("  skipped: {}", step.tool)),
     }
 }

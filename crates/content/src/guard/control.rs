@@ -10,7 +10,7 @@ use protocol::{
 };
 use web_sys::Element;
 
-use super::{fields, find};
+use super::{fields, find, selection, surroundings};
 use crate::{
     act::js::{self, Dynamic},
     dom, refs,
@@ -24,11 +24,10 @@ const CHOICES: &str = "select,option,summary,input[type=checkbox i],input[type=r
     [role=checkbox],[role=radio],[role=switch],[role=option],[role=tab],[role=combobox],[role=listbox],[role=slider]";
 const BUTTONS: &str =
     "button,input[type=button i],input[type=reset i],a[href],[role=button],[role=link],[role^=menuitem]";
-const GROUPS: &str = "tr,li,dialog,article,form,[role=row],[role=listitem],[role$=dialog]";
+const DISCLOSES: &str = "[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[data-toggle],[data-bs-toggle]";
+const SWITCHES: &str = "[aria-current],[aria-selected],[role=tablist] *";
+const CALLS_SERVER: &str = "[data-url],[data-remote],[data-confirm],[data-turbo-confirm]";
 const HINTS: [&str; 9] = ["type", "id", "name", "class", "title", "placeholder", "data-action", "data-testid", "alt"];
-const MAX_CONTEXT_CHARS: usize = 600;
-/// A container with more text than this is a page, not a row or a dialog.
-const MAX_GROUP_CHARS: f64 = 6_000.0;
 
 pub fn inspect(InspectControl { target, input }: InspectControl) -> Result<Control> {
     let element = match target {
@@ -40,15 +39,19 @@ pub fn inspect(InspectControl { target, input }: InspectControl) -> Result<Contr
     let control = js::closest(&element, CONTROLS).filter(|_| !element.flag("isContentEditable")).unwrap_or(element);
     let control = control.element("control").unwrap_or(control);
     let mut facts = describe(&control);
-    if matches!(facts.kind, ControlKind::Field | ControlKind::Editor) {
+    if js::is(&control, fields::FIELDS) {
         fields::touch(&control);
+    }
+    if matches!(facts.kind, ControlKind::Field | ControlKind::Editor) && input == Input::Key {
+        facts.editor = surroundings::editor(&control);
     }
     if input != Input::Value {
         let form = control.element("form").or_else(|| js::closest(&control, "form"));
-        facts.fields = fields::around(&control, form.as_ref());
+        facts.fields = fields::for_card(&control, form.as_ref());
+        facts.selection = selection::of(&control, form.as_ref());
+        surroundings::describe(&control, form.as_ref(), &mut facts);
         facts.form =
             form.map(|form| describe_form(&form, Some(&control).filter(|_| facts.kind == ControlKind::Submit)));
-        facts.context = context(&control);
     }
     Ok(facts)
 }
@@ -107,18 +110,26 @@ fn describe(element: &Element) -> Control {
         .into_iter()
         .find(|method| attribute(element, &["hx-", method].concat()).is_some());
     let is_page = js::is(element, "html,body");
+    let name: String = if is_page { String::new() } else { clip(&dom::name(element), 200).into() };
+    let is_pressed = matches!(kind, ControlKind::Submit | ControlKind::Button | ControlKind::Link);
+    let text = if is_pressed { js::squeeze(&element.string("innerText")) } else { String::new() };
     Control {
+        text: if text == name { String::new() } else { clip(&text, 200).into() },
+        target: refs::existing(element),
+        switches: js::is(element, SWITCHES),
+        calls_server: js::is(element, CALLS_SERVER),
+        names_item: js::is(element, "tr,td,[role=row],[role=gridcell],[role=treeitem]"),
         url: dom::document().url().unwrap_or_default(),
         origin: dom::window().string("origin"),
         kind,
         role: Some(dom::role(element).as_str()).filter(|role| *role != "generic").unwrap_or("element").into(),
-        name: if is_page { String::new() } else { clip(&dom::name(element), 200).into() },
+        name,
         hints: clip(&hints, 400).into(),
         href,
         method: attribute(element, "data-method")
             .or(attribute(element, "data-turbo-method"))
             .or(by_name.map(Into::into)),
-        discloses: js::is(element, "[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded]"),
+        discloses: js::is(element, DISCLOSES),
         patched: crate::dev::patch::is_patched(),
         secret: fields::secret(element),
         ..Control::default()
@@ -165,21 +176,4 @@ fn describe_form(form: &Element, submitter: Option<&Element>) -> Form {
         search: js::closest(form, "search,[role=search]").is_some(),
         button: button.map(|button| dom::name(&button)).unwrap_or_default(),
     }
-}
-
-/// The text of the control's row or dialog, or else of the nearest container that says more than the control does.
-fn context(control: &Element) -> String {
-    let size = |element: &Element| element.prop("textContent").number("length");
-    let own = size(control);
-    let wider = || js::ancestry(control).take(4).find(|outer| size(outer) > own + 8.0);
-    let group = js::closest(control, GROUPS).filter(|group| size(group) <= MAX_GROUP_CHARS);
-    let Some(group) = group.or_else(wider).filter(|group| size(group) <= MAX_GROUP_CHARS) else { return String::new() };
-    // A form's labels are on the card already, but its totals are not.
-    let is_form = js::is(&group, "form");
-    // Nor do the options that were not chosen say anything.
-    let lists = js::items(&group.invoke("querySelectorAll", &["select".into()]));
-    let options = lists.iter().map(|list| list.string("innerText")).filter(|options| options.contains('\n'));
-    let text = options.fold(group.string("innerText"), |text, options| text.replacen(&options, "", 1));
-    let lines = text.lines().filter(|line| !is_form || line.bytes().any(|byte| byte.is_ascii_digit()));
-    clip(&js::squeeze(&lines.collect::<Vec<_>>().join(" ")), MAX_CONTEXT_CHARS).into()
 }

@@ -3,10 +3,12 @@
 pub mod control;
 mod fields;
 pub mod mark;
+mod selection;
+mod surroundings;
 
 use protocol::{
     Result, bail,
-    page::guard::{FindChallenge, HasLink, SecretValues},
+    page::guard::{FindChallenge, FindUndo, HasLink, SecretValues, tests_values},
     prompts::Handover,
     safety::SecretKind,
 };
@@ -44,17 +46,20 @@ pub fn secret_values(_: SecretValues) -> Result<Vec<String>> {
 
 /// Frameworks copy a field's value into its attribute, where selectors could guess a password letter by letter.
 pub fn refuse_probe(css: &str) -> Result<()> {
-    // An escape or a comment could spell the name too.
-    let names_value = |test: &str| {
-        let name = test.split(['=', ']']).next().unwrap_or_default();
-        name.to_ascii_lowercase().contains("value") || name.contains(['\\', '/'])
-    };
     let shows_secret =
         |input: &Element| input.get_attribute("value").is_some_and(|value| !value.is_empty()) && dom::is_secret(input);
-    if css.split('[').skip(1).any(names_value) && dom::query_all("input")?.iter().any(shows_secret) {
+    if tests_values(css) && dom::query_all("input")?.iter().any(shows_secret) {
         bail!(PermissionDenied, "While a secret field is filled, no selector may test values. Use a ref or a text.");
     }
     Ok(())
+}
+
+pub fn find_undo(_: FindUndo) -> Result<Option<String>> {
+    const OFFERS: &str = ":is([role=status],[role=alert],[aria-live],[class*=notice i],[class*=toast i],\
+        [class*=snack i],[class*=flash i]) :is(a[href],button,[role=button])";
+    const UNDO: [&str; 8] = ["undo", "rückgängig", "deshacer", "desfazer", "annuler l", "ongedaan", "撤销", "元に戻す"];
+    let names = find(&dom::document(), OFFERS).take(20).filter(dom::is_visible).map(|offer| dom::name(&offer));
+    Ok(names.filter(|name| name.len() < 60).find(|name| UNDO.iter().any(|word| js::fold(name).starts_with(word))))
 }
 
 pub fn find_challenge(_: FindChallenge) -> Result<Option<Handover>> {

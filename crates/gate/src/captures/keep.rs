@@ -30,8 +30,7 @@ impl Cx {
         if text.trim().is_empty() || !self.keeps_evidence().await {
             return None;
         }
-        let (url, title, text) =
-            (crate::scrub(env, url).await, crate::scrub(env, title).await, crate::scrub(env, text).await);
+        let (url, title, text) = (self.scrub(url).await, self.scrub(title).await, self.scrub(text).await);
         let capture = Rc::new(evidence::capture(&url, &title, published, &text, env.now()));
         state::worker(&env).evidence_kept.send((self.session.id.clone(), capture.clone()));
         let id = capture.about.id.clone();

@@ -11,6 +11,7 @@ mod dialog;
 mod editor;
 mod expect;
 mod fill;
+mod held;
 mod keys;
 mod list;
 mod log;

@@ -35,6 +35,7 @@ pub fn hidden_note(hidden: bool) -> String {
 impl Action<'_> {
     /// The result of the action, under `headline`.
     pub async fn report(mut self, headline: &str, silence: Silence<'_>) -> Result<Output> {
+        self.await_held().await?;
         if self.monitor.log().cancelled || self.monitor.log().action.crashed {
             self.refuse_if_blocked()?;
         }

@@ -30,7 +30,9 @@ pub fn view(Line { seq, entry }: Line) -> AnyView {
         Shape::Fixed(body) => match *body {
             Body::User { text, context } => Some(message(seq, text, context)),
             Body::Notice(what) => Some(div("entry", parts![notice(what)])),
-            Body::End { outcome, usage } => Some(end(seq, outcome, usage)),
+            Body::End { outcome, usage, receipt } => {
+                Some(parts![super::receipt::view(receipt), end(seq, outcome, usage)].view())
+            }
             Body::Assistant { .. } | Body::Step(_) => None,
         },
     })

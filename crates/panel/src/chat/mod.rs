@@ -9,6 +9,7 @@ mod draft;
 mod elsewhere;
 mod entry;
 pub mod export;
+mod receipt;
 mod routing;
 mod run_bar;
 pub mod saved;

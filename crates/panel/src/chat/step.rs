@@ -75,14 +75,14 @@ fn line(step: &Step) -> AnyView {
         StepStatus::Ok => icon("check"),
         StepStatus::Failed => icon("close"),
         StepStatus::Unknown => icon("alert"),
-        StepStatus::Skipped => icon("minus"),
+        StepStatus::Skipped | StepStatus::Declined => icon("minus"),
     };
     let status = variant("step.status", step.status);
     let status = match step.status {
         StepStatus::Running | StepStatus::Ok => text("span", "unseen", status),
         StepStatus::Failed => badge(Tone::Bad, status),
         StepStatus::Unknown => badge(Tone::Warning, status),
-        StepStatus::Skipped => badge(Tone::Plain, status),
+        StepStatus::Skipped | StepStatus::Declined => badge(Tone::Plain, status),
     };
     let mark = view! { <span class="step-mark" data-status=variant_name(step.status)>{mark}</span> }.into_any();
     let words = parts![text("b", "", tool_name(&step.tool)), format!(" {}", subject(step))];

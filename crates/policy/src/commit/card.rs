@@ -1,70 +1,177 @@
 //! Cards, built from what the page reported.
 
 use protocol::{
-    page::guard::{Control, ControlKind, Field, MASK},
-    prompts::Card,
-    text::clip,
+    page::guard::{Control, ControlKind, Field, MASK, Within},
+    prompts::{Card, Edit, Remark},
+    receipt::Deed,
+    text::{clip, squeeze},
 };
 
-use super::words::{TOKENS, Words};
+use super::{
+    Act, amounts,
+    control::{chosen_action, label, works_on_selection},
+    words::{ASSENTING, RECIPIENTS, TITLES, TOKENS, Words},
+};
 use crate::ledger::digest;
 
-pub fn card(control: &Control) -> Card {
+/// With more filled fields than this, those that were left as they were are folded.
+const MAX_UNFOLDED: usize = 6;
+const MAX_PART_CHARS: usize = 70;
+
+pub fn card(control: &Control, act: Act) -> Card {
+    let mut card = Card {
+        deed: deed(control, act),
+        consequence: act.consequence(),
+        target: target(control),
+        page_url: control.url.clone(),
+        destination: destination(control),
+        remarks: Vec::from_iter(control.patched.then_some(Remark::Patched)),
+        ..Card::default()
+    };
+    let on_rows = works_on_selection(control);
+    if on_rows {
+        card.items.clone_from(&control.selection.rows);
+    }
+    let is_short = shown(control).filter(|field| !field.hidden).count() <= MAX_UNFOLDED;
+    // What is deleted, or done to rows, owes nothing to the fields that happen to stand near.
+    let sends_fields = act != Act::Delete && !on_rows;
+    for field in shown(control) {
+        let (label, value) = row(field);
+        let is_telling = is_short || field.secret.is_some() || is_about(field, RECIPIENTS) || is_about(field, TITLES);
+        if field.hidden || !(field.edited || (sends_fields && is_telling)) {
+            card.folded.push((label, value));
+        } else if field.edited && !field.before.is_empty() && field.secret.is_none() && !on_rows {
+            card.edits.push(Edit { label, before: field.before.clone(), after: value });
+        } else {
+            card.fields.push((label, value));
+        }
+    }
+    let adds_nothing = [label(control), &card.deed.subject].contains(&control.context.as_str());
+    if !control.context.is_empty() && !adds_nothing && (!on_rows || control.within == Within::Dialog) {
+        card.fields.push(("On the page".into(), control.context.clone()));
+    }
+    card
+}
+
+/// The sentence for input to a control.
+pub fn deed(control: &Control, act: Act) -> Deed {
+    let part = |text: &str| clip(&squeeze(text), MAX_PART_CHARS).to_string();
+    let valued =
+        |list| shown(control).filter(move |field| !field.hidden && field.secret.is_none() && is_about(field, list));
+    let mut deed = Deed::of(part(verb(control, act)));
+    if matches!(act, Act::Send | Act::Pay) {
+        let names = Vec::from_iter(valued(RECIPIENTS).map(|field| field.value.trim_end_matches([',', ' '])));
+        deed.recipients = part(&names.join(", "));
+    }
+    if act == Act::Pay {
+        let amount = amounts::total(&control.context).filter(|_| amounts::total(&deed.verb).is_none());
+        deed.amount = amount.unwrap_or_default();
+    }
+    let message = || shown(control).find(|field| field.edited && field.is_long_text() && !field.hidden);
+    let subject = if works_on_selection(control) {
+        deed.count = if control.selection.count > 1 { control.selection.count } else { 0 };
+        control.selection.rows.first().filter(|_| deed.count == 0)
+    } else if control.within == Within::Row || act == Act::Delete {
+        Some(&control.subject)
+    } else {
+        let written = valued(TITLES).next().or_else(|| message().filter(|_| act == Act::Send));
+        written.map(|field| &field.value).or(Some(&control.subject).filter(|_| act != Act::Pay))
+    };
+    let is_new = |subject: &&String| !deed.verb.to_lowercase().contains(&subject.to_lowercase());
+    deed.subject = subject.filter(is_new).map(|subject| part(subject)).unwrap_or_default();
+    deed
+}
+
+fn verb(control: &Control, act: Act) -> &str {
+    let typed_in = matches!(control.kind, ControlKind::Field | ControlKind::Editor);
+    let name = match &control.form {
+        Some(form) if typed_in => &form.button,
+        None if typed_in => "",
+        // "Trash" is easier to read than "Move “Opening hours” to the Trash", beside the row's own name.
+        _ if control.within == Within::Row && control.text.chars().any(char::is_alphabetic) => &control.text,
+        _ => label(control),
+    };
+    let is_pressed = control.kind != ControlKind::Other || Act::named_in(&Words::of(name)).is_some();
+    let says_nothing = !name.chars().any(char::is_alphabetic) || Words::of(name).are(ASSENTING) || !is_pressed;
+    match chosen_action(control) {
+        Some(chosen) if Act::named_in(&Words::of(name)).is_none_or(|act| !act.is_grave()) => &chosen.value,
+        _ if says_nothing && (act.is_grave() || name.is_empty()) => plain_verb(act),
+        _ => name,
+    }
+}
+
+/// For where the page has no word of its own.
+pub(super) fn plain_verb(act: Act) -> &'static str {
+    match act {
+        Act::Save => "Submit",
+        Act::Send => "Send",
+        Act::Delete => "Delete",
+        Act::Access => "Change access",
+        Act::Bulk => "Change",
+        Act::Risk => "Go ahead",
+        Act::Pay => "Pay",
+    }
+}
+
+fn target(control: &Control) -> String {
     let name = if control.name.is_empty() { String::new() } else { format!(" \"{}\"", clip(&control.name, 120)) };
     let typed_in = matches!(control.kind, ControlKind::Field | ControlKind::Editor);
-    let target = format!("{}{}{name}", if typed_in { "Enter in " } else { "" }, control.role);
-    let destination = match (&control.form, &control.href) {
+    format!("{}{}{name}", if typed_in { "Enter in " } else { "" }, control.role)
+}
+
+fn destination(control: &Control) -> Option<String> {
+    match (&control.form, &control.href) {
         (_, Some(href)) => Some(format!("{} {href}", control.method.as_deref().unwrap_or("GET").to_uppercase())),
         (Some(form), _) if form.declared && control.kind != ControlKind::Button => {
             Some(format!("{} {}", form.method, form.action))
         }
         _ => None,
-    };
-    let mut fields: Vec<_> = shown(control).map(row).collect();
-    fields.extend(page_context(control).map(|text| ("On the page".into(), text.into())));
-    fields.extend(
-        control
-            .patched
-            .then(|| ("Note".into(), "The run has patched this page, and may have renamed the control".into())),
-    );
-    Card { target, page_url: control.url.clone(), destination, fields }
+    }
 }
 
-/// The text around a control, unless it only repeats the control's name.
-fn page_context(control: &Control) -> Option<&str> {
-    Some(control.context.as_str()).filter(|text| !text.is_empty() && *text != control.name)
-}
-
-/// Adds the next commitment of a batch to its card.
-pub fn append(batch: &mut Card, control: &Control) {
-    let next = card(control);
-    batch.fields.push(("And then".into(), [next.target, next.destination.unwrap_or_default()].join(" ").trim().into()));
-    batch.fields.extend(next.fields);
+/// Adds the next commitment of a series to its card.
+pub fn append(series: &mut Card, control: &Control, act: Act) {
+    let next = card(control, act);
+    series.consequence = series.consequence.max(next.consequence);
+    series.then.push(next);
 }
 
 /// Equal for the same control of a site, whatever has been entered for it.
-pub fn step(control: &Control) -> String {
-    let card = card(control);
-    format!("{} {} {:?}", control.origin, card.target, card.destination)
+pub fn step(control: &Control, act: Act) -> String {
+    format!("{} {} {:?} {act:?}", control.origin, target(control), destination(control))
 }
 
-pub fn dialog_card(page_url: &str, message: &str, text: Option<&str>) -> Card {
+pub fn dialog_card(page_url: &str, message: &str, text: Option<&str>, act: Act) -> Card {
     let rows = [("The page asks", Some(message)), ("Answer", text)];
-    let fields = rows.into_iter().filter_map(|(label, value)| Some((label.into(), value?.into()))).collect();
-    Card { target: "OK in the page's dialog".into(), page_url: page_url.into(), destination: None, fields }
+    Card {
+        deed: Deed { subject: clip(&squeeze(message), MAX_PART_CHARS).into(), ..Deed::of("OK") },
+        consequence: act.consequence(),
+        target: "OK in the page's dialog".into(),
+        page_url: page_url.into(),
+        fields: rows.into_iter().filter_map(|(label, value)| Some((label.into(), value?.into()))).collect(),
+        ..Card::default()
+    }
 }
 
 /// Equal for two looks at a control exactly when the same thing would be committed.
 pub fn fingerprint(control: &Control) -> String {
-    let mut card = card(control);
-    card.fields =
-        shown(control).map(|field| (field.name.clone(), format!("{} {}", field.stamp, row(field).0))).collect();
-    digest(&format!("{card:?} {}", without_clocks(&control.context)))
+    let values = Vec::from_iter(shown(control).map(|field| (&field.name, field.stamp, row(field).0)));
+    let rows = works_on_selection(control).then_some((control.selection.count, control.selection.stamp));
+    let around = without_clocks(&format!("{} {}", control.subject, control.context));
+    digest(&format!("{} {} {:?} {values:?} {rows:?} {around}", control.url, target(control), destination(control)))
+}
+
+pub(super) fn is_token(field: &Field) -> bool {
+    field.kind == "hidden" && Words::of(&field.name).say(TOKENS)
+}
+
+fn is_about(field: &Field, list: &str) -> bool {
+    !matches!(field.kind.as_str(), "checkbox" | "radio")
+        && [&field.label, &field.name].into_iter().any(|name| Words::of(name).are(list))
 }
 
 fn shown(control: &Control) -> impl Iterator<Item = &Field> {
-    let is_token = |field: &Field| field.kind == "hidden" && Words::of(&field.name).say(TOKENS);
-    control.fields.iter().filter(move |field| !field.value.is_empty() && !is_token(field))
+    control.fields.iter().filter(|field| (field.edited || !field.value.is_empty()) && !is_token(field))
 }
 
 fn row(field: &Field) -> (String, String) {

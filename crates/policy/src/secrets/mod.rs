@@ -1,6 +1,7 @@
 //! Secrets that a model can use and never see.
 
 mod scrub;
+mod seen;
 
 use protocol::{
     Result, bail, error,
@@ -8,6 +9,7 @@ use protocol::{
     text::clip,
 };
 pub use scrub::Scrubber;
+pub use seen::Seen;
 use serde::{Deserialize, Serialize};
 
 use crate::{Rule, urls::WebUrl};
@@ -38,7 +40,8 @@ impl Vault {
         self.0.iter().map(|secret| secret.info.clone()).collect()
     }
 
-    pub fn save(&mut self, mut info: SecretInfo, value: String) -> Result<()> {
+    /// One name can serve several origins. With `only_new`, none is replaced.
+    pub fn save(&mut self, mut info: SecretInfo, value: String, only_new: bool) -> Result<()> {
         let plain = info.name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
         if !plain || !(1..=64).contains(&info.name.chars().count()) {
             bail!(InvalidArgument, "A secret's name is 1 to 64 letters, digits, _, - or dots. Pick another.");
@@ -51,16 +54,31 @@ impl Vault {
             if origin.contains("://") { Err(fault) } else { WebUrl::resolve(&format!("https://{origin}"), None) }
         })?;
         info.origin = url.url.origin().ascii_serialization();
-        if self.0.iter().filter(|secret| secret.info.name != info.name).count() >= MAX_SECRETS {
+        let is_replaced = self.find(&info.name, &info.origin).is_some();
+        if is_replaced && only_new {
+            let SecretInfo { name, origin, .. } = info;
+            bail!(InvalidArgument, "{origin} has a secret named \"{name}\" already. Pick another name, or replace it.");
+        }
+        if !is_replaced && self.0.len() >= MAX_SECRETS {
             bail!(LimitExceeded, "{MAX_SECRETS} secrets are stored already. Delete one first.");
         }
-        self.delete(&info.name);
+        self.delete(&info.name, Some(&info.origin));
         self.0.push(Secret { info, value });
         Ok(())
     }
 
-    pub fn delete(&mut self, name: &str) {
-        self.0.retain(|secret| secret.info.name != name);
+    /// Without an origin, the name is deleted for all.
+    pub fn delete(&mut self, name: &str, origin: Option<&str>) {
+        self.0.retain(|Secret { info, .. }| info.name != name || origin.is_some_and(|origin| origin != info.origin));
+    }
+
+    fn find(&self, name: &str, origin: &str) -> Option<&Secret> {
+        self.0.iter().find(|secret| secret.info.name == name && secret.info.origin == origin)
+    }
+
+    /// Whether `text` holds a stored value that is too long to be there by chance.
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.iter().any(|secret| secret.value.len() >= scrub::SHORT && text.contains(&secret.value))
     }
 
     /// The value for `text`, which is one whole placeholder, in a field of kind `field` on `origin`. Text around it
@@ -69,7 +87,8 @@ impl Vault {
         let name = text.trim().strip_prefix(OPENING).and_then(|rest| rest.strip_suffix("}}"));
         let name =
             name.ok_or_else(|| error!(InvalidArgument, "A secret must be the field's whole value. Type it alone."))?;
-        let Some(Secret { info, value }) = self.0.iter().find(|secret| secret.info.name == name.trim()) else {
+        let elsewhere = || self.0.iter().find(|secret| secret.info.name == name.trim());
+        let Some(Secret { info, value }) = self.find(name.trim(), origin).or_else(elsewhere) else {
             let (name, here) = (clip(name, 64), self.placeholders(origin));
             let next =
                 if here.is_empty() { "The user can add it in the settings".into() } else { format!("Use {here}") };
@@ -131,7 +150,7 @@ mod tests {
     #[test]
     fn resolves_only_on_its_origin_into_its_kind_of_field() {
         let mut vault = Vault::default();
-        vault.save(info("shop", "Shop.example/login"), "hunter22".into()).unwrap();
+        vault.save(info("shop", "Shop.example/login"), "hunter22".into(), false).unwrap();
         let resolve = |text, origin, field| vault.resolve(text, origin, field).map_err(|error| error.code);
         let (home, password) = ("https://shop.example", Some(SecretKind::Password));
         assert_eq!(resolve("{{secret:shop}}", home, password), Ok("hunter22".into()));
@@ -144,13 +163,25 @@ mod tests {
     }
 
     #[test]
+    fn one_name_serves_several_sites_and_none_is_replaced_unasked() {
+        let mut vault = Vault::default();
+        vault.save(info("club", "a.com"), "first".into(), true).unwrap();
+        vault.save(info("club", "b.com"), "second".into(), true).unwrap();
+        assert!(vault.save(info("club", "A.com/login"), "third".into(), true).is_err());
+        let value = |origin| vault.resolve("{{secret:club}}", origin, Some(SecretKind::Password)).unwrap();
+        assert_eq!([value("https://a.com"), value("https://b.com")], ["first", "second"]);
+        vault.delete("club", Some("https://a.com"));
+        assert_eq!(vault.list(), [info("club", "https://b.com")]);
+    }
+
+    #[test]
     fn a_bad_replacement_keeps_the_old_secret() {
         let mut vault = Vault::default();
-        vault.save(info("a", "a.com"), "first".into()).unwrap();
+        vault.save(info("a", "a.com"), "first".into(), false).unwrap();
         for (info, value) in
             [(info("a", "ftp://a.com"), "second"), (info("a", "a.com"), ""), (info("a}}", "a.com"), "abc")]
         {
-            assert!(vault.save(info, value.into()).is_err());
+            assert!(vault.save(info, value.into(), false).is_err());
         }
         assert_eq!(vault.list(), [info("a", "https://a.com")]);
     }

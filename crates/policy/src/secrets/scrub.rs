@@ -8,7 +8,7 @@ use protocol::{page::guard::MASK, text::squeeze};
 use crate::Rule;
 
 /// A shorter value, such as a card's code, is masked only where it stands alone: `123` is in too many other numbers.
-const SHORT: usize = 6;
+pub(super) const SHORT: usize = 6;
 
 /// The automaton holds only this many bytes of each form, since a page chooses how long its fields' values are.
 const SOUGHT_BYTES: usize = 64;

@@ -59,6 +59,9 @@ pub struct Control {
     pub kind: ControlKind,
     pub role: String,
     pub name: String,
+    /// The text that it shows, where that is not its name.
+    pub text: String,
+    pub target: Option<Ref>,
     /// Its `type`, `id`, `name`, `class` and the like, which often say what a bare icon does.
     pub hints: String,
     /// Where a link leads.
@@ -67,6 +70,13 @@ pub struct Control {
     pub method: Option<String>,
     /// It opens a menu or a panel, by `aria-haspopup` or `aria-expanded`.
     pub discloses: bool,
+    /// It is one of a set that switches what the page shows, as a tab is.
+    pub switches: bool,
+    /// An attribute gives its script an address to call.
+    pub calls_server: bool,
+    /// It is a row of a list, or the text of one, whose words are a record's and command nothing.
+    pub names_item: bool,
+    pub editor: Editor,
     /// The caller has patched the document, so the control may not be what it seems.
     pub patched: bool,
     pub secret: Option<SecretKind>,
@@ -75,6 +85,48 @@ pub struct Control {
     pub fields: Vec<Field>,
     /// The text of the row, dialog or section that holds it.
     pub context: String,
+    pub within: Within,
+    /// What it belongs to: the name of its row, or the nearest heading.
+    pub subject: String,
+    pub selection: Selection,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Within {
+    #[default]
+    Page,
+    /// The row of one record.
+    Row,
+    Dialog,
+    Toolbar,
+}
+
+/// What a field that takes text is made for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Editor {
+    /// A line or two, which Enter may or may not send.
+    #[default]
+    Box,
+    Chat,
+    Document,
+    Code,
+}
+
+/// The rows of the document's lists that are ticked or, failing that, selected.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Selection {
+    pub count: u32,
+    /// The names of the first of them.
+    pub rows: Vec<String>,
+    /// They have checkboxes. A row without one may be selected only because it is being read.
+    pub ticked: bool,
+    /// The control stands with their list.
+    pub near: bool,
+    /// Changes when any of them does.
+    pub stamp: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -95,7 +147,7 @@ pub struct Form {
 pub struct Field {
     pub label: String,
     pub name: String,
-    /// An input's `type`, or the tag of any other element.
+    /// An input's `type`, `editor` for a rich one, or the tag of any other element.
     pub kind: String,
     /// [`MASK`] for a secret field that is not empty.
     pub value: String,
@@ -104,10 +156,27 @@ pub struct Field {
     pub secret: Option<SecretKind>,
     /// It no longer holds what the page put there.
     pub edited: bool,
+    /// What the page put there, if it was edited.
+    pub before: String,
+    /// A person does not see it.
+    pub hidden: bool,
+    /// It was typed into, but lies away from the control.
+    pub afar: bool,
     /// Why the browser would refuse to submit it.
     pub problem: String,
     pub target: Option<Ref>,
 }
+
+impl Field {
+    pub fn is_long_text(&self) -> bool {
+        matches!(self.kind.as_str(), "textarea" | "editor")
+    }
+}
+
+/// The name of a control with which one of the page's messages offers to take a change back.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FindUndo {}
+page_call!(FindUndo => Option<String>, "guard.undo", Read);
 
 /// Describes a form: the one that `selector` matches or lies in, else the focused one, else the first.
 #[derive(Debug, Serialize, Deserialize)]
@@ -170,6 +239,14 @@ pub fn secret_kind(input_type: &str, autocomplete: &str, hints: &str) -> Option<
     hinted.map(|(_, kind)| *kind).or((input_type == "password").then_some(Password))
 }
 
+/// Whether a selector may test an attribute named `value`. An escape or a comment could spell that name too.
+pub fn tests_values(css: &str) -> bool {
+    css.split('[').skip(1).any(|test| {
+        let name = test.split(['=', ']']).next().unwrap_or_default();
+        name.to_ascii_lowercase().contains("value") || name.contains(['\\', '/'])
+    })
+}
+
 /// Whether some neighbouring words, put together, are exactly `name`.
 fn spells(words: &[String], name: &str) -> bool {
     (0..words.len()).any(|start| {
@@ -218,6 +295,12 @@ mod tests {
         assert_eq!(secret_kind("text", "", "Card number"), Some(CardNumber));
         assert_eq!(secret_kind("password", "", "CVV"), Some(CardCode));
         assert_eq!(secret_kind("text", "", "api_key"), Some(ApiKey));
+    }
+
+    #[test]
+    fn sees_a_test_of_values_however_it_is_spelled() {
+        assert!(["[VALUE^=a]", r"main:has([v\61lue^=a])", "[va/**/lue]"].into_iter().all(tests_values));
+        assert!(!["input[name=value]", ".value", "a[href^='/']"].into_iter().any(tests_values));
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod camera;
 mod documents;
 mod downloads;
 mod driver;
+mod holds;
 mod host;
 mod http;
 mod inspector;
@@ -25,6 +26,7 @@ pub use camera::{Camera, Drawing, Encoding, Mark, Picture};
 pub use documents::Documents;
 pub use downloads::{Download, DownloadState, Downloads};
 pub use driver::{Dialog, Driver, Input, InputScope, Stage, TabEvent, Watching, Window};
+pub use holds::{Holds, Passage, Sieve};
 pub use host::{Awake, Clock, Host};
 pub use http::{Http, HttpRequest, HttpResponse, OriginRewrite};
 pub use inspector::{
@@ -61,6 +63,7 @@ pub struct RawPorts {
     pub origin_rewrite: Optional<dyn OriginRewrite>,
     pub redirects: Optional<dyn Redirects>,
     pub replies: Optional<dyn Replies>,
+    pub holds: Optional<dyn Holds>,
     pub input: Optional<dyn Input>,
     pub driver: Optional<dyn Driver>,
     pub camera: Optional<dyn Camera>,

@@ -109,6 +109,7 @@ impl World {
             origin_rewrite: Optional::default(),
             redirects: Optional::default(),
             replies: Optional::default(),
+            holds: Optional::default(),
             input: Optional::default(),
             driver: Optional::default(),
             camera: Optional::default(),

@@ -49,7 +49,7 @@ impl Tool for VerifyForm {
         };
         let mut lines = vec![heading];
         for field in &fields {
-            lines.push(line(field, &gate::scrub(&cx.env, &field.value).await));
+            lines.push(line(field, &cx.scrub(&field.value).await));
         }
         lines.push(match fields.iter().filter(|field| !field.problem.is_empty()).count() {
             0 => "The browser finds no invalid field.".into(),

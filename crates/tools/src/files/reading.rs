@@ -52,7 +52,7 @@ pub async fn read(cx: &Cx, file: &File, page: Option<usize>) -> Result<Output> {
         };
         return read::present(cx, loaded, read::Request { whole: true, page, ..Default::default() }).await;
     }
-    let text = gate::scrub(&cx.env, &text).await;
+    let text = cx.scrub(&text).await;
     let evidence = cx.keep_evidence(&file.url, &file.name, None, &text).await.map(|id| format!(" · evidence {id}"));
     let part = paging::part(&text, page, cx.session.result_chars.get())?;
     let body = if text.is_empty() { "The file is empty." } else { part.text };

@@ -32,7 +32,7 @@ pub async fn extract_data(cx: &Cx, kind: Kind, page_number: Option<usize>) -> Re
     }
     let name = json!(kind).as_str().unwrap_or_default().to_owned();
     let text = entries.join(if kind == Kind::Tables { "\n\n" } else { "\n" });
-    let text = gate::scrub(&cx.env, &text).await;
+    let text = cx.scrub(&text).await;
     let metadata = page.metadata();
     let evidence = cx.keep_evidence(&url, &metadata.title, metadata.published.as_deref(), &text).await;
     let part = paging::part(&text, page_number, cx.session.result_chars.get())?;
@@ -50,7 +50,7 @@ pub async fn save_table(cx: &Cx, number: usize, name: Option<&str>) -> Result<Ou
     })?;
     let name = name.or(Some(table.caption.as_str()).filter(|caption| !caption.is_empty())).unwrap_or("table");
     let plain = format!("{}{}", csv::BYTE_ORDER_MARK, csv::write(&table.rows));
-    let text = gate::scrub(&cx.env, &plain).await;
+    let text = cx.scrub(&plain).await;
     let masked = if text == plain { "" } else { " Card numbers or other secrets in it are masked." };
     let saved = files::save(cx, &files::with_extension(name, "csv"), "text/csv", text.into_bytes()).await?;
     let caveat = if table.partial || page.partial {

@@ -131,7 +131,7 @@ pub(crate) async fn present(cx: &Cx, Loaded { page, url, mut notes }: Loaded, re
         notes.push("The page shows no text. It may still be loading.".into());
     }
     // A page could end in the middle of a secret, where the scrubbing of results would not know it.
-    let text = gate::scrub(&cx.env, &text).await;
+    let text = cx.scrub(&text).await;
     let metadata = page.metadata();
     let evidence = cx.keep_evidence(&url, &metadata.title, metadata.published.as_deref(), &text).await;
     let part = paging::part(&text, request.page, request.max_chars.unwrap_or(cx.session.result_chars.get()))?;

@@ -26,7 +26,7 @@ use target::Found;
 
 use crate::{dialog, expect, template};
 
-const LOOK: Spec = Spec::new("workflow", Effect::Read, "");
+const LOOK: Spec = Spec::new("workflow", Effect::Read, "").role(gate::Role::Looks);
 const ACT: Spec = Spec::new("workflow", Effect::Write, "");
 
 /// How long a target, or an effect, may take to appear.

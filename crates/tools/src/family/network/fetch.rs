@@ -128,7 +128,7 @@ async fn read(cx: &Cx, fetched: Fetched) -> Result<Document> {
         }
     };
     // Before it is cut, since half a secret would not be recognised.
-    let text = gate::scrub(&cx.env, &text).await;
+    let text = cx.scrub(&text).await;
     if status >= 400 {
         let hint = if matches!(status, 401 | 403) && !fetched.cookies {
             " No cookies were sent: try cookies: true."

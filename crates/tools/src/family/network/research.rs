@@ -58,7 +58,7 @@ impl Tool for ResearchUrl {
             text = main_text(&page);
         }
         cx.note_links(page.links().iter().map(|link| &link.url)).await?;
-        let (metadata, text) = (page.metadata(), gate::scrub(&cx.env, &text).await);
+        let (metadata, text) = (page.metadata(), cx.scrub(&text).await);
         let mut facts = vec![clip(&metadata.title, 200).into(), frame.url.clone()];
         facts.extend((!complete).then(|| format!("still loading after {timeout} ms")));
         facts.extend(cx.keep_evidence(&frame.url, &metadata.title, metadata.published.as_deref(), &text).await);

@@ -55,7 +55,7 @@ impl Tool for ReadPageSource {
                 lines.extend(urls.iter().map(|url| format!("{kind}: {url}")));
             }
         }
-        let source = gate::scrub(&cx.env, &mask_inputs(&source)).await;
+        let source = cx.scrub(&mask_inputs(&source)).await;
         lines.push(excerpt::page(&source, offset, excerpt::size(cx, self.max_chars))?);
         Ok(Output { sized: true, ..Output::text(lines.join("\n")).about(url) })
     }
