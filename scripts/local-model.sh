@@ -25,25 +25,11 @@ snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", local_dir=sys.argv[1], 
 PYTHON
 
 # Ollama converts the weights to GGUF, which spares installing PyTorch for llama.cpp's own converter.
-port=$("$dir/hub/bin/python" -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
-export OLLAMA_HOST="127.0.0.1:$port" OLLAMA_MODELS="$dir/ollama-models" OLLAMA_NO_CLOUD=1
-ollama=(env HOME="$dir" "$dir/ollama/bin/ollama")
-"${ollama[@]}" serve >"$dir/ollama.log" 2>&1 &
-server=$!
-trap 'kill "$server"' EXIT
-for _ in $(seq 120); do "${ollama[@]}" list >/dev/null 2>&1 && break || sleep 0.5; done
-
-create() {
-  echo "FROM $2" >"$dir/Modelfile"
-  "${ollama[@]}" create "$1" -f "$dir/Modelfile" 2>>"$dir/ollama.log" || {
-    echo "Ollama could not import $2. See $dir/ollama.log." >&2
-    exit 1
-  }
-}
-create converted "$dir/weights"
+source "$(dirname "$0")/ollama.sh"
+ollama_create converted "$dir/weights"
 converted=$("${ollama[@]}" show --modelfile converted | sed -n 's/^FROM //p')
 "$dir/llama/bin/llama-quantize" --override-kv tokenizer.ggml.pre=str:smollm "$converted" "$dir/part.gguf" Q8_0 >"$dir/quantize.log" 2>&1
-create smol "$dir/part.gguf"
+ollama_create smol "$dir/part.gguf"
 "${ollama[@]}" rm converted >/dev/null 2>&1
 mv "$dir/part.gguf" "$dir/model.gguf"
 rm -rf "$dir/weights"

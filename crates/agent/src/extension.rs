@@ -25,9 +25,9 @@ pub trait Extension {
 }
 
 pub fn extend(env: &Env, extension: impl Extension + 'static) {
-    state::worker(&env).extensions.borrow_mut().push(Rc::new(extension));
+    state::worker(env).extensions.borrow_mut().push(Rc::new(extension));
 }
 
 pub(crate) fn all(env: &Env) -> Vec<Rc<dyn Extension>> {
-    state::worker(&env).extensions.borrow().clone()
+    state::worker(env).extensions.borrow().clone()
 }

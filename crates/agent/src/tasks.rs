@@ -64,10 +64,10 @@ pub async fn run_task(env: &Rc<Env>, task: RunTask, opened: impl AsyncFnOnce(Tab
         bail!(InvalidArgument, "\"{}\" cannot name a conversation. Use letters, digits, - and _.", clip(&id, 64));
     }
     let model = match &task.model {
-        Some(config) => Some(models::connect(&env, config, Some(task.key.as_deref().unwrap_or_default())).await?),
-        None => models::active(&env).await.map(|_| None)?,
+        Some(config) => Some(models::connect(env, config, Some(task.key.as_deref().unwrap_or_default())).await?),
+        None => models::active(env).await.map(|_| None)?,
     };
-    let known = Chat::find(&env, &id).await?;
+    let known = Chat::find(env, &id).await?;
     let chat = match &known {
         Some(chat) if chat.head.borrow().run.as_ref().is_some_and(|run| !run.attached || run.task != task.task) => {
             bail!(InvalidArgument, "That conversation is busy with another task. Use a new id.")
@@ -77,7 +77,7 @@ pub async fn run_task(env: &Rc<Env>, task: RunTask, opened: impl AsyncFnOnce(Tab
         None => {
             let tab = crate::direct(env).open_tab(task.url.as_deref()).await?;
             opened(tab.id).await;
-            let chat = Chat::create(&env, id, Origin::Person, task.mode, &tab);
+            let chat = Chat::create(env, id, Origin::Person, task.mode, &tab);
             chat.seat(tab.id).await?;
             chat
         }

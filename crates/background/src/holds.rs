@@ -100,8 +100,7 @@ impl Drop for Watch {
 }
 
 fn hear(tab: TabId, method: &str, paused: &Value) {
-    let is_response = !paused["responseStatusCode"].is_null() || !paused["responseErrorReason"].is_null();
-    if method != "Fetch.requestPaused" || is_response {
+    if method != "Fetch.requestPaused" || interception::is_response(paused) {
         return;
     }
     let (id, request) = (text(paused, "requestId"), paused_request(paused));

@@ -33,6 +33,11 @@ pub fn set(tab: TabId, pause: Pause, on: bool) -> impl Future<Output = Result<Va
     }
 }
 
+/// Whether what `Fetch.requestPaused` tells of has already been answered.
+pub fn is_response(paused: &Value) -> bool {
+    !paused["responseStatusCode"].is_null() || !paused["responseErrorReason"].is_null()
+}
+
 /// For a command whose failure means only that the session has ended.
 pub fn unawaited(sent: impl Future<Output = Result<Value>> + 'static) {
     wasm_bindgen_futures::spawn_local(async { drop(sent.await) });

@@ -49,7 +49,7 @@ impl Book {
     }
 
     async fn open(env: &Env, id: &str, bridge: bool, tab: Option<TabId>) -> Result<(Rc<Self>, bool)> {
-        let books = &state::worker(&env).ledgers;
+        let books = &state::worker(env).ledgers;
         if let Some(book) = books.borrow().get(id) {
             return Ok((book.clone(), false));
         }
@@ -191,7 +191,7 @@ pub async fn act_for(env: &Env, session: &Session, client: &str) -> Result<()> {
 
 /// Deletes what is known of a session that will never run again.
 pub async fn forget(env: &Env, session: &str) -> Result<()> {
-    state::worker(&env).ledgers.borrow_mut().remove(session);
+    state::worker(env).ledgers.borrow_mut().remove(session);
     super::tabs::disown(env, session).await?;
     env.memory().delete::<Ledger>(session).await?;
     env.disk().delete::<Ledger>(session).await

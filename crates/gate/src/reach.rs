@@ -1,6 +1,6 @@
 //! Which pages a session may read and change.
 
-use policy::{Level, Place, Rule, Source, Verdict, urls::inherits_origin};
+use policy::{Level, Place, Source, Verdict, urls::inherits_origin};
 use protocol::{
     Mode, Result, bail,
     prompts::{Answer, Question},

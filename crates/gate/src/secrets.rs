@@ -39,7 +39,7 @@ pub async fn delete(env: &Env, name: &str, origin: Option<&str>) -> Result<Vec<S
 pub fn protect(env: &Env, key: &str) {
     // Local servers take any word for a key, and such a word is no secret.
     if key.len() >= 8 {
-        state::worker(&env).api_keys.borrow_mut().insert(key.into());
+        state::worker(env).api_keys.borrow_mut().insert(key.into());
     }
 }
 

@@ -40,7 +40,7 @@ pub trait Chooser {
 }
 
 pub fn set_chooser(session: &Session, chooser: Rc<dyn Chooser>) {
-    state::session(&session).chooser.replace(Some(chooser));
+    state::session(session).chooser.replace(Some(chooser));
 }
 
 /// Ranks the page's controls and text, with no model.

@@ -69,7 +69,7 @@ impl Ledger {
 }
 
 fn shared(env: &Env, tab: TabId) -> Rc<Mutex<Option<Ledger>>> {
-    state::worker(&env).ref_counters.borrow_mut().entry(tab).or_default().clone()
+    state::worker(env).ref_counters.borrow_mut().entry(tab).or_default().clone()
 }
 
 async fn stored(env: &Env, tab: TabId, cached: &mut Option<Ledger>) -> Result<Ledger> {

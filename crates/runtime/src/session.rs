@@ -63,6 +63,12 @@ impl Session {
         })
     }
 
+    /// Its prompts name this workflow until the guard is dropped.
+    pub fn act_as(&self, workflow: &str) -> impl Drop + use<'_> {
+        self.acting_as.replace(Some(workflow.to_owned()));
+        scopeguard::guard(&self.acting_as, |name| drop(name.take()))
+    }
+
     /// The state of a crate above this one, for its `state.rs` alone.
     pub fn crate_state<T: SessionState>(&self) -> &T {
         self.above.get()

@@ -180,7 +180,7 @@ async fn control(env: &Rc<Env>, id: &str, control: JobControl) -> Result<()> {
     }
     store::update(env, id, |stored| stored.control(control, env.now(), &zone(env))).await?;
     if matches!(control, JobControl::Cancel | JobControl::Delete) {
-        state::worker(&env).engine.running.borrow().get(id).inspect(|(_, abort)| abort.abort());
+        state::worker(env).engine.running.borrow().get(id).inspect(|(_, abort)| abort.abort());
     }
     if control == JobControl::Delete {
         store::delete_ended(env, id).await?;
@@ -196,7 +196,7 @@ fn wake(env: &Rc<Env>) {
 
 /// Starts what is due, and sets the alarm for what is not.
 async fn tick(env: &Rc<Env>) -> Result<()> {
-    let engine = &state::worker(&env).engine;
+    let engine = &state::worker(env).engine;
     let _turn = engine.ticking.lock().await;
     let is_live = |id: &str| engine.running.borrow().contains_key(id);
     let (enabled, zone) = (env.settings().await?.scheduling, zone(env));
@@ -231,7 +231,7 @@ async fn tick(env: &Rc<Env>) -> Result<()> {
 
 fn arm(env: &Rc<Env>, next: Option<u64>) {
     env.ports.clock.set_alarm(ALARM, next);
-    let (engine, delay) = (&state::worker(&env).engine, next.map(|next| next.saturating_sub(env.now()).max(50)));
+    let (engine, delay) = (&state::worker(env).engine, next.map(|next| next.saturating_sub(env.now()).max(50)));
     engine.timer.take().inspect(AbortHandle::abort);
     if let Some(delay) = delay.filter(|&delay| delay < WATCHDOG_MS) {
         let (timer, abort) = abortable(env.ports.clock.sleep(delay));

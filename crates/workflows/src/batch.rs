@@ -153,7 +153,7 @@ pub async fn snapshot(env: &Env, head: Head) -> Result<Batch> {
 }
 
 fn live(env: &Env, id: &str) -> Option<Rc<Live>> {
-    state::worker(&env).batches.borrow().get(id).cloned()
+    state::worker(env).batches.borrow().get(id).cloned()
 }
 
 /// The running batch, and whether it was running already.
@@ -164,7 +164,7 @@ fn find_or_open(env: &Env, head: Head) -> (Rc<Live>, bool) {
     let kind = if head.saved.is_some() { Kind::Chat } else { Kind::Bridge { name: "tabwright workflow".into() } };
     let (session, workflow) = (Session::new(head.id.clone(), kind, Mode::Act, None), Mutex::new(head.workflow.clone()));
     let live = Rc::new(Live { head, session, workflow, row: None.into(), has_run: false.into(), abort: None.into() });
-    state::worker(&env).batches.borrow_mut().insert(live.head.id.clone(), live.clone());
+    state::worker(env).batches.borrow_mut().insert(live.head.id.clone(), live.clone());
     (live, false)
 }
 
@@ -202,7 +202,7 @@ pub async fn run_row(env: &Rc<Env>, id: &str, index: usize) -> Result<Row> {
 }
 
 pub async fn stop(env: &Rc<Env>, id: &str) -> Result<()> {
-    let live = state::worker(&env).batches.borrow_mut().remove(id);
+    let live = state::worker(env).batches.borrow_mut().remove(id);
     if let Some(live) = live {
         live.abort.take().inspect(AbortHandle::abort);
 

@@ -25,6 +25,7 @@ mod trail;
 use std::rc::Rc;
 
 use agent::{Chat, text_file};
+use base64::{Engine, prelude::BASE64_STANDARD};
 pub use declarations::tools;
 pub use file::{complete, export};
 use protocol::{
@@ -34,7 +35,8 @@ use protocol::{
         Batch, DeleteBatch, DeleteWorkflow, EndTeaching, ExportBatch, ExportWorkflow, GetBatch, GetTeaching,
         ImportWorkflow, ListBatches, ListDamagedWorkflows, ListWorkflows, MakeParameter, OffersSaving, OpenBatch,
         PointWhileTeaching, PreviewRows, ResumeBatch, RowStatus, RunRow, RunWorkflow, SaveRun, SaveWorkflow,
-        SavedWorkflow, SettleMend, StartTeaching, StopBatch, SummariseBatches, Values, Workflow, results_table,
+        SavedWorkflow, SettleMend, StartTeaching, StopBatch, SummariseBatches, Values, Workflow, WriteResults,
+        results_table,
     },
 };
 use replay::Manner;
@@ -96,6 +98,10 @@ pub fn install(env: &Rc<Env>, router: &mut Router) {
         let source = Source { given: &Values::new(), base64: csv_base64.as_deref(), encoding: encoding.as_deref() };
         let rows = row_file::read(&env, &workflow, &source).await?;
         batch::open_file(&env, workflow, rows).await
+    });
+    router.on(async |env, WriteResults { cells }| {
+        let sheet = protocol::tables::Sheet { name: "Results".into(), rows: cells };
+        Ok(BASE64_STANDARD.encode(env.ports.documents.get()?.write_workbook(&[sheet]).await?))
     });
     router.on(async |env, RunRow { id, row }| batch::run_row(&env, &id, row).await);
 }

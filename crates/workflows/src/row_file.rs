@@ -61,13 +61,17 @@ pub async fn preview(env: &Env, command: &RunWorkflow) -> Result<RowsPreview> {
 }
 
 /// The rows and, if the file leaves its encoding open, the ways to read it.
-async fn read_or_guess(_env: &Env, workflow: &Workflow, source: &Source<'_>) -> Result<(Vec<Values>, Vec<Reading>)> {
+async fn read_or_guess(env: &Env, workflow: &Workflow, source: &Source<'_>) -> Result<(Vec<Values>, Vec<Reading>)> {
     let Some(base64) = source.base64 else { return Ok((vec![file::complete(workflow, source.given)?], Vec::new())) };
     if base64.len() > rows::MAX_BYTES.div_ceil(3) * 4 {
         bail!(LimitExceeded, "The file of rows is larger than {} bytes. Split it.", rows::MAX_BYTES);
     }
     let bytes = BASE64_STANDARD.decode(base64).map_err(|_| error!(InvalidArgument, "The file is not valid base64."))?;
     let workflow = &with_defaults(workflow, source.given)?;
+    if protocol::tables::is_workbook(&bytes) {
+        let sheets = env.ports.documents.get()?.read_workbook(&bytes).await?;
+        return Ok((rows::read_sheets(&sheets, workflow)?, Vec::new()));
+    }
     let (text, readings) = decode(&bytes, source.encoding)?;
     Ok((rows::read(&text, workflow)?, readings))
 }

@@ -1,8 +1,9 @@
-//! The rows of a CSV file, as values for a workflow's parameters. Every cell is text, and is typed as it stands.
+//! The rows of a CSV file or a workbook, as values for a workflow's parameters. Every cell is text, and is typed as it stands.
 
 use csv::ReaderBuilder;
 use protocol::{
     Result, bail, error,
+    tables::Sheet,
     text::clip,
     workflows::{Values, Workflow},
 };
@@ -26,18 +27,13 @@ struct Line {
 /// The parameters' names tell which line is the header, and what separates its cells.
 pub fn read(text: &str, workflow: &Workflow) -> Result<Vec<Values>> {
     let text = format!("{text}\n{LAST_ROW}");
-    let is_parameter = |cell: &String| workflow.parameters.iter().any(|it| it.name == parameter_name(cell));
     let attempts = [b',', b';', b'\t', b'|'].into_iter().flat_map(|separator| {
         let first = lines(&text, separator).take(MAX_PREAMBLE + 1).enumerate();
-        first.map(move |(index, line)| (line.cells.iter().filter(|cell| is_parameter(cell)).count(), separator, index))
+        first.map(move |(index, line)| (count_named(&line.cells, workflow), separator, index))
     });
     let Some((1.., separator, index)) = attempts.min_by_key(|&(named, _, index)| (std::cmp::Reverse(named), index))
     else {
-        let names: Vec<_> = workflow.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-        if names.is_empty() {
-            bail!(InvalidArgument, "The workflow has no parameters for a CSV file to fill. Run it without one.");
-        }
-        bail!(InvalidArgument, "No line of the CSV file names the parameters. Add the header: {}", names.join(","));
+        return Err(no_header(workflow));
     };
     let mut lines: Vec<_> = lines(&text, separator).skip(index).take(MAX_ROWS + 3).collect();
     if lines.len() > MAX_ROWS + 2 {
@@ -46,8 +42,56 @@ pub fn read(text: &str, workflow: &Workflow) -> Result<Vec<Values>> {
     if let Some(open) = lines.pop().filter(|last| last.cells != [LAST_ROW]) {
         bail!(InvalidArgument, "Line {} of the CSV file opens a quote that is never closed. Close it.", open.number);
     }
+    from_header(&lines, workflow)
+}
+
+/// Reads the one sheet that names the parameters.
+pub fn read_sheets(sheets: &[Sheet], workflow: &Workflow) -> Result<Vec<Values>> {
+    let from_its_header = |sheet: &Sheet| {
+        let line = |(cells, number): (&Vec<String>, u64)| Line {
+            number,
+            cells: cells.iter().map(|cell| cell.trim().into()).collect(),
+        };
+        let lines = sheet.rows.iter().zip(1..).map(line).filter(|line| line.cells.iter().any(|cell| !cell.is_empty()));
+        let mut lines: Vec<_> = lines.take(MAX_PREAMBLE + MAX_ROWS + 2).collect();
+        let named = lines.iter().take(MAX_PREAMBLE + 1).map(|line| count_named(&line.cells, workflow)).enumerate();
+        let (header, _) = named.filter(|(_, count)| *count > 0).min_by_key(|&(_, count)| std::cmp::Reverse(count))?;
+        Some((sheet.name.clone(), lines.split_off(header)))
+    };
+    let mut fitting = sheets.iter().filter_map(from_its_header);
+    let (name, mut lines) = fitting.next().ok_or_else(|| no_header(workflow))?;
+    if let Some((other, _)) = fitting.next() {
+        bail!(
+            InvalidArgument,
+            "The sheets \"{name}\" and \"{other}\" both name the parameters. Hand in a file with one of them."
+        );
+    }
+    if lines.len() > MAX_ROWS + 1 {
+        bail!(LimitExceeded, "The sheet has more than {MAX_ROWS} rows. Split it.");
+    }
+    // A sheet does not store the empty cells at the end of a row.
+    let width = lines[0].cells.len();
+    for line in &mut lines {
+        line.cells.resize(line.cells.len().max(width), String::new());
+    }
+    from_header(&lines, workflow)
+}
+
+fn count_named(cells: &[String], workflow: &Workflow) -> usize {
+    cells.iter().filter(|cell| workflow.parameters.iter().any(|it| it.name == parameter_name(cell))).count()
+}
+
+fn no_header(workflow: &Workflow) -> protocol::Error {
+    let names: Vec<_> = workflow.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+    if names.is_empty() {
+        return error!(InvalidArgument, "The workflow has no parameters for a file to fill. Run it without one.");
+    }
+    error!(InvalidArgument, "No line of the file names the parameters. Add the header: {}", names.join(","))
+}
+
+fn from_header(lines: &[Line], workflow: &Workflow) -> Result<Vec<Values>> {
     let Some((header, rows @ [_, ..])) = lines.split_first() else {
-        bail!(InvalidArgument, "The CSV file has a header and no rows. Add a row for each run.");
+        bail!(InvalidArgument, "The file has a header and no rows. Add a row for each run.");
     };
     let columns = columns(header, workflow)?;
     refuse_summary(rows)?;
@@ -72,7 +116,7 @@ fn refuse_summary(rows: &[Line]) -> Result<()> {
     };
     bail!(
         InvalidArgument,
-        "Line {} of the CSV file (\"{}\") looks like a row of {what}. Remove it or, if it is data, move it among \
+        "Line {} of the file (\"{}\") looks like a row of {what}. Remove it or, if it is data, move it among \
          the other rows.",
         line.number,
         clip(line.cells.join(" ").trim(), 40)
@@ -106,11 +150,11 @@ fn columns(header: &Line, workflow: &Workflow) -> Result<Vec<Option<String>>> {
     let spare = names.iter().find(|name| !name.is_empty() && !is_parameter(name));
     for name in workflow.parameters.iter().map(|parameter| &parameter.name) {
         match (names.iter().filter(|column| *column == name).count(), spare) {
-            (2.., _) => bail!(InvalidArgument, "The CSV file has two columns for {name}. Remove or rename one."),
+            (2.., _) => bail!(InvalidArgument, "The file has two columns for {name}. Remove or rename one."),
             // It may be misspelt, and every row would then get the recorded value.
             (0, Some(spare)) => bail!(
                 InvalidArgument,
-                "The CSV file has no column {name}, and its column {} is no parameter. Rename or remove that column.",
+                "The file has no column {name}, and its column {} is no parameter. Rename or remove that column.",
                 clip(spare, 40)
             ),
             _ => {}
@@ -124,7 +168,7 @@ fn values(row: &Line, columns: &[Option<String>], workflow: &Workflow) -> Result
     if cells.len() < columns.len() || cells[columns.len()..].iter().any(|cell| !cell.is_empty()) {
         bail!(
             InvalidArgument,
-            "Line {number} of the CSV file (\"{}\") has {} cells, and the header has {}. Mend or remove it, and quote \
+            "Line {number} of the file (\"{}\") has {} cells, and the header has {}. Mend or remove it, and quote \
              any cell that holds the separator.",
             clip(&cells.join(" "), 40),
             cells.len(),
@@ -163,6 +207,23 @@ mod tests {
     }
 
     #[test]
+    fn of_a_workbook_the_one_sheet_with_the_header_is_read() {
+        let sheet = |name: &str, text: &str| Sheet {
+            name: name.into(),
+            rows: text.lines().map(|line| line.split(',').map(Into::into).collect()).collect(),
+        };
+        let parameters = ["name", "sum"].map(|name| Parameter { name: name.into(), default: None }).into();
+        let workflow = Workflow { parameters, ..Workflow::default() };
+        let people = || sheet("People", "Members\n\nName,Sum\nAnn,007\nBo");
+        let rows = read_sheets(&[sheet("Notes", "Hello"), people()], &workflow).unwrap();
+        assert_eq!(
+            rows.iter().map(|row| format!("{}|{}", row["name"], row["sum"])).collect::<Vec<_>>(),
+            ["Ann|007", "Bo|"]
+        );
+        assert!(read_sheets(&[people(), people()], &workflow).unwrap_err().message.contains("both name"));
+    }
+
+    #[test]
     fn a_doubtful_file_is_refused_by_line() {
         let cases = [
             ("full_name,sum\nAnn,1\n\nBo,1,50", "Line 4"),
@@ -170,11 +231,8 @@ mod tests {
             ("full_name,sum\nAnn,\"1\nBo,2", "Line 2 of the CSV file opens a quote"),
             ("full_name,summ\nAnn,1", "summ"),
             ("sum,Sum,full_name\n1,2,Ann", "two columns"),
-            (
-                "full_name,sum\nAnn,1\nBo,2\nTotal:,3",
-                "Line 4 of the CSV file (\"Total: 3\") looks like a row of totals",
-            ),
-            ("full_name,sum\n,kg\nAnn,1\nBo,2", "Line 2 of the CSV file (\"kg\") looks like a row of units"),
+            ("full_name,sum\nAnn,1\nBo,2\nTotal:,3", "Line 4 of the file (\"Total: 3\") looks like a row of totals"),
+            ("full_name,sum\n,kg\nAnn,1\nBo,2", "Line 2 of the file (\"kg\") looks like a row of units"),
             ("Ann,1", "full_name,sum"),
             ("full_name,sum\n", "no rows"),
             ("full_name,sum\n{{secret:pw}},1", "Line 2"),

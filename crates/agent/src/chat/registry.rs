@@ -76,7 +76,7 @@ impl Chat {
 
     /// The conversation, if it is in memory. One with a run always is.
     pub fn loaded(env: &Env, id: &str) -> Option<Rc<Self>> {
-        state::worker(&env).conversations.chats.borrow().get(id).cloned()
+        state::worker(env).conversations.chats.borrow().get(id).cloned()
     }
 
     pub async fn find(env: &Rc<Env>, id: &str) -> Result<Option<Rc<Self>>> {
@@ -119,7 +119,7 @@ impl Chat {
 
     /// Works on a conversation that is damaged too, as it reads nothing of it.
     pub async fn delete(env: &Rc<Env>, id: &str) -> Result<()> {
-        let chat = state::worker(&env).conversations.chats.borrow_mut().remove(id);
+        let chat = state::worker(env).conversations.chats.borrow_mut().remove(id);
         if let Some(chat) = chat {
             chat.stop();
             chat.deleted.set(true);

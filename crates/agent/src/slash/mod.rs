@@ -45,7 +45,7 @@ macro_rules! slash_command {
 
 /// Adds commands, which are listed in the order in which they were added.
 pub fn register(env: &Env, commands: &[Slash]) {
-    state::worker(&env).slash_commands.borrow_mut().extend(commands);
+    state::worker(env).slash_commands.borrow_mut().extend(commands);
 }
 
 pub fn all(env: &Env) -> Vec<Slash> {

@@ -62,7 +62,7 @@ fn session_id(client: &str) -> SessionId {
 }
 
 pub(super) fn join(env: &Env, client: &relay::Client) -> Rc<Client> {
-    let clients = &state::worker(&env).clients;
+    let clients = &state::worker(env).clients;
     let mut connected = clients.connected.borrow_mut();
     let joined = connected.entry(client.session.clone()).or_insert_with(|| {
         changed(env);
@@ -77,7 +77,7 @@ pub(super) fn join(env: &Env, client: &relay::Client) -> Rc<Client> {
 
 /// Ends a session for good. Its tabs stay open, and are the user's from now on.
 pub(super) fn leave(env: &Rc<Env>, id: &str) {
-    let client = state::worker(&env).clients.connected.borrow_mut().remove(id);
+    let client = state::worker(env).clients.connected.borrow_mut().remove(id);
     let (worker, id) = (env.clone(), id.to_owned());
     env.spawn(async move {
         if let Some(client) = client {
@@ -93,11 +93,11 @@ pub(super) fn leave(env: &Rc<Env>, id: &str) {
 
 /// The bridge has gone. Clients may come back through the next one, and find their tabs.
 pub(super) fn disconnect_all(env: &Rc<Env>) {
-    state::worker(&env).clients.connected.take().values().for_each(|client| client.release(env));
+    state::worker(env).clients.connected.take().values().for_each(|client| client.release(env));
 }
 
 pub(super) fn release_idle(env: &Rc<Env>) {
-    for client in state::worker(&env).clients.connected.borrow().values() {
+    for client in state::worker(env).clients.connected.borrow().values() {
         if Rc::strong_count(&client.busy) == 1 && client.last_call.get().is_some_and(|time| time + IDLE_MS < env.now())
         {
             client.release(env);
@@ -107,12 +107,12 @@ pub(super) fn release_idle(env: &Rc<Env>) {
 
 /// The client on whose behalf a session asks.
 pub(super) fn asking(env: &Env, session: &str) -> Option<Rc<Client>> {
-    let clients = &state::worker(&env).clients;
+    let clients = &state::worker(env).clients;
     clients.connected.borrow().values().find(|client| client.owns(session)).cloned()
 }
 
 pub(super) async fn list(env: &Rc<Env>) -> Result<Vec<ConnectedClient>> {
-    let clients: Vec<_> = state::worker(&env).clients.connected.borrow().values().cloned().collect();
+    let clients: Vec<_> = state::worker(env).clients.connected.borrow().values().cloned().collect();
     let mut list = Vec::new();
     for client in clients {
         let tabs = gate::tabs_of(env, &client.session.id).await?;
@@ -238,7 +238,7 @@ pub(super) fn take_tab(args: &mut Value) -> Result<Option<TabId>> {
 
 /// Calls that a client sends together would otherwise mix their input and their effects.
 fn turn_on(env: &Env, tab: TabId) -> Rc<Mutex<()>> {
-    let clients = &state::worker(&env).clients;
+    let clients = &state::worker(env).clients;
     let mut turns = clients.turns.borrow_mut();
     turns.retain(|_, turn| turn.strong_count() > 0);
     let turn = turns.get(&tab).and_then(Weak::upgrade).unwrap_or_default();

@@ -80,7 +80,7 @@ pub(crate) fn install(router: &mut Router) {
 
 /// Connects if this browser is paired. `launch` resolves to the launch file, which only a launched browser has.
 pub fn start(env: &Rc<Env>, router: Rc<Router>, launch: impl Future<Output = Option<Launch>> + 'static) {
-    state::worker(&env).bridge.router.get_or_init(|| router);
+    state::worker(env).bridge.router.get_or_init(|| router);
     // A worker that an alarm has just woken sets the next one in `connect`.
     env.on_signal(async |env, signal| {
         if signal == Signal::Alarm(WAKE_ALARM.into()) && state::worker(&env).bridge.link.borrow().is_some() {
@@ -110,7 +110,7 @@ pub fn start(env: &Rc<Env>, router: Rc<Router>, launch: impl Future<Output = Opt
 /// Brings a task's tab to the front of a launched browser that shows nothing else, so that it is drawn and seen.
 async fn show_if_idle(env: &Env, tab: TabId) {
     let tabs = &env.ports.tabs;
-    if state::worker(&env).bridge.launched.get()
+    if state::worker(env).bridge.launched.get()
         && tabs.active().await.ok().flatten().is_some_and(|front| front.url == "about:blank")
     {
         agent::direct(env).activate_tab(tab).await.ok();
@@ -132,7 +132,7 @@ fn name(env: &Env, asked: &str) -> Result<String> {
 
 /// Replaces the pairing, or removes it.
 async fn set_pairing(env: &Rc<Env>, pairing: Option<Pairing>) -> Result<BridgeStatus> {
-    let bridge = &state::worker(&env).bridge;
+    let bridge = &state::worker(env).bridge;
     let turn = bridge.turn.lock().await;
     if bridge.launched.get() {
         bail!(Unsupported, "This browser belongs to the command that launched it. Pair your usual browser instead.");
@@ -152,7 +152,7 @@ async fn set_pairing(env: &Rc<Env>, pairing: Option<Pairing>) -> Result<BridgeSt
 
 /// Ends the present connection, and keeps one up for `pairing` from now on.
 fn connect(env: &Rc<Env>, pairing: Option<Pairing>) {
-    let bridge = &state::worker(&env).bridge;
+    let bridge = &state::worker(env).bridge;
     bridge.link.take().inspect(AbortHandle::abort);
     bridge.name.replace(pairing.as_ref().map(|pairing| pairing.name.clone()).unwrap_or_default());
     set_state(env, if pairing.is_some() { LinkState::Waiting } else { LinkState::Unpaired });
@@ -165,12 +165,12 @@ fn connect(env: &Rc<Env>, pairing: Option<Pairing>) {
 }
 
 fn set_alarm(env: &Env) {
-    let paired = state::worker(&env).bridge.state.get() != LinkState::Unpaired;
+    let paired = state::worker(env).bridge.state.get() != LinkState::Unpaired;
     env.ports.clock.set_alarm(WAKE_ALARM, paired.then(|| env.now() + WAKE_MS));
 }
 
 fn set_state(env: &Env, state: LinkState) {
-    if state::worker(&env).bridge.state.replace(state) != state {
+    if state::worker(env).bridge.state.replace(state) != state {
         changed(env);
     }
 }
@@ -180,7 +180,7 @@ fn changed(env: &Env) {
 }
 
 async fn status(env: &Rc<Env>) -> Result<BridgeStatus> {
-    let bridge = &state::worker(&env).bridge;
+    let bridge = &state::worker(env).bridge;
     let _turn = bridge.turn.lock().await;
     let (clients, shared_tabs) = (clients::list(env).await?, gate::shared_tabs(env).await?);
     let name = bridge.name.borrow().clone();

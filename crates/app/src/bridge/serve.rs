@@ -106,7 +106,7 @@ async fn carry_out(env: &Rc<Env>, socket: &dyn Socket, client: &Client, request:
             .map_err(|fault| error!(InvalidArgument, "The call is malformed: {fault}."))?;
         return Ok(serde_json::to_value(client.call(env, call).await?).expect("replies are plain data"));
     }
-    let router = state::worker(&env).bridge.router.get().cloned().expect("the link starts after the router is set");
+    let router = state::worker(env).bridge.router.get().cloned().expect("the link starts after the router is set");
     let mut events = env.events.listen();
     let mut work = pin!(router.run(env, Caller::Bridge, &request.name, request.body));
     let result = loop {

@@ -274,7 +274,9 @@ fn shows_on_hover<E: Element>(element: &E, look: Look, outer: Inherited) -> bool
         Sight::Invisible => true,
         Sight::Seen | Sight::Clipped => false,
     };
-    may && !(outer.in_control || outer.in_navigation || outer.clipped)
+    may && !outer.in_control
+        && !outer.in_navigation
+        && !outer.clipped
         && !matches!(element.tag(), Tag::Ul | Tag::Nav)
         && !matches!(role(element), Role::Menu | Role::Tooltip | Role::Dialog)
         && element.is(Flag::ShownOnHover)

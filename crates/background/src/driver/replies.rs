@@ -14,6 +14,7 @@ use runtime::ports::{Replies, Reply};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
+use crate::interception::{self, Pause};
 use crate::{api, debugger, files::set, listener::Listener};
 
 const MAX_FILE_BYTES: usize = 32 << 20;
@@ -174,7 +175,7 @@ pub fn watch(tab: TabId) -> Box<dyn std::any::Any> {
     });
     let paused = debugger::is_available().then(|| {
         debugger::subscribe(tab, move |method, params| {
-            if method == "Fetch.requestPaused" && is_response(params) {
+            if method == "Fetch.requestPaused" && interception::is_response(params) {
                 wasm_bindgen_futures::spawn_local(copy_and_resume(tab, params.clone()));
             }
         })
@@ -186,16 +187,10 @@ fn is_success(status: &Value) -> bool {
     matches!(status.as_u64(), Some(200 | 201))
 }
 
-fn is_response(paused: &Value) -> bool {
-    !paused["responseStatusCode"].is_null() || !paused["responseErrorReason"].is_null()
-}
-
 /// Has Chrome pause the tab's documents when their headers have come. That lasts only as long as an action, because
 /// they would stay paused if the worker died.
 pub fn pause_documents(tab: TabId, on: bool) {
-    let patterns = json!({"patterns": [{"resourceType": "Document", "requestStage": "Response"}]});
-    let (method, params) = if on { ("Fetch.enable", patterns) } else { ("Fetch.disable", json!({})) };
-    api::fire("debugger.sendCommand", &[json!({"tabId": tab}), json!(method), params]);
+    interception::unawaited(interception::set(tab, Pause::Responses, on));
 }
 
 async fn copy_and_resume(tab: TabId, paused: Value) {

@@ -67,7 +67,8 @@ pub fn for_card(control: &Element, form: Option<&Element>) -> Vec<Field> {
     let pairs: Vec<(Element, Element)> = editors.filter_map(|editor| Some((twin_of(&editor)?, editor))).collect();
     let is_own = |field: &Element| {
         let is_paired = pairs.iter().any(|(twin, editor)| twin == field || js::is_within(field, editor));
-        !is_paired && !(js::is(field, "tr [type=checkbox i],:checked") && selection::row_picked_by(field).is_some())
+        let picks_row = || js::is(field, "tr [type=checkbox i],:checked") && selection::row_picked_by(field).is_some();
+        !is_paired && !picks_row()
     };
     let mut fields = describe_all(control, form, scope.as_ref(), is_own);
     fields.extend(pairs.iter().map(|(twin, editor)| describe_editor(twin, editor)));

@@ -39,6 +39,8 @@ const EVENTS: [&str; 13] = [
 ];
 /// With Control, these edit a field's text, and its value tells of that.
 const EDITING_KEYS: &str = "a b c i u v x y z Backspace Delete Home End ArrowLeft ArrowRight ArrowUp ArrowDown";
+/// One that takes its text literally.
+const CODE_EDITOR: &str = ".cm-content,[contenteditable=plaintext-only]";
 /// A page that sets off a navigation is unloaded sooner than this.
 const UNLOAD_MS: f64 = 3000.0;
 
@@ -226,7 +228,9 @@ pub fn value_of(element: &Element) -> String {
     let field = El::new(element);
     match ax::role(&field) {
         role if role.is_checkable() => field.is(Flag::Checked).to_string(),
-        _ if element.flag("isContentEditable") => dom::value(element),
+        _ if element.flag("isContentEditable") && !js::is(element, CODE_EDITOR) => {
+            ax::secret::mask_cards(&ax::markdown::of(&field)).into()
+        }
         _ => dom::value(element),
     }
 }

@@ -11,12 +11,12 @@ use crate::{Cx, state};
 
 /// Receives every capture that is kept from now on, with the session that read it.
 pub fn listen(env: &Env) -> UnboundedReceiver<(SessionId, Rc<Capture>)> {
-    state::worker(&env).evidence_kept.listen()
+    state::worker(env).evidence_kept.listen()
 }
 
 /// Waits until all that has been kept so far is stored.
 pub async fn settled(env: &Env) {
-    let latest = state::worker(&env).evidence_write.borrow().clone();
+    let latest = state::worker(env).evidence_write.borrow().clone();
     if let Some(write) = latest {
         write.await;
     }
@@ -32,7 +32,7 @@ impl Cx {
         }
         let (url, title, text) = (self.scrub(url).await, self.scrub(title).await, self.scrub(text).await);
         let capture = Rc::new(evidence::capture(&url, &title, published, &text, env.now()));
-        state::worker(&env).evidence_kept.send((self.session.id.clone(), capture.clone()));
+        state::worker(env).evidence_kept.send((self.session.id.clone(), capture.clone()));
         let id = capture.about.id.clone();
         enqueue(env, capture);
         Some(id)
@@ -50,7 +50,7 @@ impl Cx {
 }
 
 fn enqueue(env: &Rc<Env>, capture: Rc<Capture>) {
-    let (queue, worker) = (&state::worker(&env).evidence_write, env.clone());
+    let (queue, worker) = (&state::worker(env).evidence_write, env.clone());
     let earlier = queue.take();
     let write = async move {
         if let Some(earlier) = earlier {
@@ -66,7 +66,7 @@ fn enqueue(env: &Rc<Env>, capture: Rc<Capture>) {
 }
 
 async fn store(env: &Env, Capture { about, text }: &Capture) -> Result<()> {
-    let size = &state::worker(&env).evidence_bytes;
+    let size = &state::worker(env).evidence_bytes;
     let mut size = size.lock().await;
     let item = Item { about: about.clone(), bytes: text.len() as u64 };
     if env.disk().get::<Item>(&about.id).await?.is_some() {

@@ -80,7 +80,7 @@ pub async fn delete(env: &Env, which: &DeleteEvidence) -> Result<usize> {
         DeleteEvidence::Site { site } => Some(policy::Site::parse(site)?),
         _ => None,
     };
-    let size = &state::worker(&env).evidence_bytes;
+    let size = &state::worker(env).evidence_bytes;
     let mut size = size.lock().await;
     let mut items = items(env).await?;
     items.retain(|Item { about, .. }| match which {

@@ -50,7 +50,7 @@ pub fn install(env: &Rc<Env>) {
 }
 
 fn forget(env: &Env, is_done: impl Fn(TabId, &Monitor) -> bool) {
-    let monitors = &state::worker(&env).monitors;
+    let monitors = &state::worker(env).monitors;
     let done: Vec<_> = monitors.borrow_mut().extract_if(|tab, monitor| is_done(*tab, monitor)).collect();
     for (_, monitor) in done {
         monitor.watching.take();
@@ -60,7 +60,7 @@ fn forget(env: &Env, is_done: impl Fn(TabId, &Monitor) -> bool) {
 
 impl Monitor {
     pub fn existing(env: &Env, tab: TabId) -> Option<Rc<Self>> {
-        state::worker(&env).monitors.borrow().get(&tab).cloned()
+        state::worker(env).monitors.borrow().get(&tab).cloned()
     }
 
     /// The monitor of the call's tab, which the session now holds.
@@ -84,7 +84,7 @@ impl Monitor {
             }
         });
         monitor.watching.replace(gate::browser::watch_tab(env, tab, report));
-        state::worker(&env).monitors.borrow_mut().insert(tab, monitor.clone());
+        state::worker(env).monitors.borrow_mut().insert(tab, monitor.clone());
         monitor
     }
 

@@ -37,7 +37,9 @@ async fn export(id: SessionId) -> Result<()> {
             Body::Step(step) => format!("- {} ({})", describe(&step), variant("step.status", step.status)),
             Body::Notice(Notice::Error { error }) => format!("> {}", error.message),
             Body::Notice(Notice::Info { text }) => text,
-            Body::End { outcome, receipt, .. } => format!("{}*{}*", super::receipt::as_markdown(&receipt), variant("outcome", outcome)),
+            Body::End { outcome, receipt, .. } => {
+                format!("{}*{}*", super::receipt::as_markdown(&receipt), variant("outcome", outcome))
+            }
             _ => continue,
         });
     }

@@ -2,10 +2,11 @@
 
 use protocol::workflows::{
     Batch, BatchSummary, DeleteBatch, ExportBatch, GetBatch, ResumeBatch, RowStatus, StopBatch, SummariseBatches,
+    results_table,
 };
 
 use crate::{
-    app, format,
+    app, files, format,
     i18n::{t, tf, variant},
     markdown,
     ui::*,
@@ -74,6 +75,10 @@ fn results(batch: Batch) {
             let name = name.clone();
             app::run_then(ExportBatch { id: id.clone() }, move |content| markdown::save_csv(&name, &content));
         });
-        parts![unsure, export.icon("download"), rows]
+        let (name, cells) = (batch.name.clone(), results_table(&batch.parameters, &batch.rows));
+        let workbook = button(t("table.save_xlsx"), move || {
+            files::save_workbook(&name, vec![protocol::tables::Sheet { name: t("table.sheet"), rows: cells.clone() }]);
+        });
+        parts![unsure, div("buttons", parts![export.icon("download"), workbook.icon("table")]), rows]
     });
 }

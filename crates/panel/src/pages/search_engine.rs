@@ -39,7 +39,7 @@ fn key_form(engine: &'static Engine) -> Option<AnyView> {
         let info = SecretInfo { name: name.into(), origin: engine.origin.into(), kind: SecretKind::ApiKey };
         let value = trimmed(key);
         async move {
-            app::change(SaveSecret { info, value }).await?;
+            app::change(SaveSecret { info, value, only_new: false }).await?;
             clear_field(key);
             app::toast(t("search.key_saved"));
             Ok(())

@@ -50,7 +50,7 @@ pub async fn is_live(env: &Env, id: &str) -> Result<bool> {
 }
 
 pub fn count(env: &Env) -> usize {
-    state::worker(&env).running.borrow().len()
+    state::worker(env).running.borrow().len()
 }
 
 pub async fn start(env: &Rc<Env>, mut job: Job) -> Result<()> {
@@ -58,7 +58,7 @@ pub async fn start(env: &Rc<Env>, mut job: Job) -> Result<()> {
     (job.task.status, job.task.error) = (Status::Running, None);
     env.memory().put(&id, &Live).await?;
     env.disk().put(&id, &job).await?;
-    if !state::worker(&env).running.borrow().contains_key(&id) {
+    if !state::worker(env).running.borrow().contains_key(&id) {
         let (worker, job) = (env.clone(), Rc::new(RefCell::new(job)));
         let (work, stop) = abortable(run(worker.clone(), job.clone()));
         let watchdog = env.watchdog("research");
@@ -68,7 +68,7 @@ pub async fn start(env: &Rc<Env>, mut job: Job) -> Result<()> {
         }
         .boxed_local()
         .shared();
-        state::worker(&env).running.borrow_mut().insert(id, (stop, end.clone()));
+        state::worker(env).running.borrow_mut().insert(id, (stop, end.clone()));
         env.spawn(end);
     }
     Ok(())
@@ -76,7 +76,7 @@ pub async fn start(env: &Rc<Env>, mut job: Job) -> Result<()> {
 
 /// Returns once the task has stopped and that is stored.
 pub async fn stop(env: &Env, id: &str) {
-    let running = state::worker(&env).running.borrow().get(id).cloned();
+    let running = state::worker(env).running.borrow().get(id).cloned();
     if let Some((stop, end)) = running {
         stop.abort();
         end.await;
@@ -134,7 +134,7 @@ async fn finish(env: &Env, job: &RefCell<Job>, outcome: Option<Result<()>>) {
         Job::save(env, job).await
     };
     let stored = stored.await.and(env.memory().delete::<Live>(&id).await);
-    state::worker(&env).running.borrow_mut().remove(&id);
+    state::worker(env).running.borrow_mut().remove(&id);
 
     if let Err(fault) = stored {
         env.ports.host.warn(&format!("The end of a research task was not stored. {fault}"));

@@ -60,7 +60,7 @@ pub async fn listeners(
     };
     let line = |Listener { owner, event, options, source }: &Listener| {
         let options: String = options.iter().map(|option| format!(", {option}")).collect();
-        let source = redact::text(&protocol::text::squeeze(&source));
+        let source = redact::text(&protocol::text::squeeze(source));
         format!("{owner}: {event}{options}: {}", clip(&source, 200))
     };
     let lines: Vec<_> =

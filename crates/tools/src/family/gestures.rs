@@ -251,6 +251,9 @@ struct Click {
     /// Such as Control or Shift
     #[schemars(with = "Option<String>")]
     modifiers: Option<Held>,
+    /// true if it deletes, pays, sends or publishes
+    #[serde(default)]
+    grave: bool,
 }
 
 impl Tool for Click {
@@ -270,6 +273,7 @@ impl Tool for Click {
             ("modifiers", "modifiers"),
             ("x", "x"),
             ("y", "y"),
+            ("grave", "grave"),
         ],
     );
 
@@ -282,6 +286,9 @@ impl Tool for Click {
     }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
+        if self.grave {
+            cx.expect_grave();
+        }
         let given = |text: &String| !text.is_empty();
         let picks = [
             self.text.filter(given).map(|text| Pick::Text { text, matching: self.text_match }),

@@ -152,7 +152,7 @@ pub async fn save_for_user(env: &Env, file: File) -> Result<Saved> {
     })??;
     let saved = Saved { id, name: base_name(&written.path).into(), bytes: file.bytes.len() as u64 };
     env.memory().put(&id.to_string(), &Origin { url: file.url.clone() }).await?;
-    state::worker(&env).downloads.keep(id, File { name: saved.name.clone(), ..file });
+    state::worker(env).downloads.keep(id, File { name: saved.name.clone(), ..file });
     Ok(saved)
 }
 

@@ -38,7 +38,7 @@ pub(crate) struct Film {
 }
 
 fn film_of(env: &Env, session: &Session) -> Option<Rc<Film>> {
-    state::worker(&env).films.borrow().get(&session.id).cloned()
+    state::worker(env).films.borrow().get(&session.id).cloned()
 }
 
 pub fn is_filming(env: &Env, session: &Session) -> bool {
@@ -65,7 +65,7 @@ pub async fn start_video(env: &Rc<Env>, key: DirectKey, session: &Rc<Session>) -
         ended: Cell::default(),
     });
     shoot(env, &film).await?;
-    state::worker(&env).films.borrow_mut().insert(session.id.clone(), film.clone());
+    state::worker(env).films.borrow_mut().insert(session.id.clone(), film.clone());
     env.spawn(roll(env.clone(), session.clone(), film));
     Ok("Recording this tab, without sound.".into())
 }
@@ -99,7 +99,7 @@ async fn roll(env: Rc<Env>, session: Rc<Session>, film: Rc<Film>) {
 
 /// Saves the video. Returns what to tell the user.
 pub async fn stop_video(env: &Rc<Env>, session: &Rc<Session>, name: Option<&str>) -> Result<String> {
-    let film = state::worker(&env).films.borrow_mut().remove(&session.id);
+    let film = state::worker(env).films.borrow_mut().remove(&session.id);
     let film = film.ok_or_else(|| error!(NotFound, "Nothing is being recorded in this conversation."))?;
     film.ended.set(true);
     shoot(env, &film).await.ok();

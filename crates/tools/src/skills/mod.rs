@@ -53,17 +53,17 @@ pub async fn load(env: &Env, session: &Session, id: &str) -> Result<Rc<Skill>> {
     if skills.iter().map(|skill| skill.prose.chars().count()).sum::<usize>() > MAX_PROSE_CHARS {
         bail!(LimitExceeded, "One run holds {MAX_PROSE_CHARS} characters of skills. Carry on with those you have.");
     }
-    state::session(&session).skills.replace(skills);
+    state::session(session).skills.replace(skills);
     Ok(skill)
 }
 
 pub fn loaded(session: &Session) -> Vec<Rc<Skill>> {
-    state::session(&session).skills.borrow().clone()
+    state::session(session).skills.borrow().clone()
 }
 
 /// A skill stays loaded for one run.
 pub fn unload_all(session: &Session) {
-    state::session(&session).skills.take();
+    state::session(session).skills.take();
 }
 
 /// What to add to the model's tools. The first of a name wins.

@@ -76,6 +76,7 @@ pub async fn replay(
     manner: Manner,
 ) -> Ending {
     let borrowed_tab: Option<TabId> = session.tab.get();
+    let _named = session.act_as(&workflow.name);
     let mut replay = Replay {
         env,
         session,
@@ -102,7 +103,7 @@ impl Replay<'_> {
     /// Says what was done.
     async fn run(&mut self) -> Result<String> {
         if self.manner.dry {
-            bail!(Unsupported, "The gate cannot rehearse, so nothing was started.");
+            gate::rehearse(self.session);
         }
         let is_manual = |step: &Step| matches!(step.action, Action::Manual { .. });
         if let Some(index) = self.workflow.steps.iter().position(is_manual).filter(|_| !self.is_attended()) {

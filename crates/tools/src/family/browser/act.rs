@@ -33,6 +33,9 @@ pub struct Click {
     /// Such as Control or Shift
     #[schemars(with = "Option<String>")]
     modifiers: Option<Held>,
+    /// true if it deletes, pays, sends or publishes
+    #[serde(default)]
+    grave: bool,
 }
 
 impl Tool for Click {
@@ -49,6 +52,9 @@ impl Tool for Click {
     }
 
     async fn run(self, cx: &Cx) -> Result<Output> {
+        if self.grave {
+            cx.expect_grave();
+        }
         let count = self.count.unwrap_or(1).try_into().unwrap_or(u8::MAX);
         let pick = required(ref_or_point(self.r#ref, self.x, self.y)?)?;
         act::click(cx, &pick, self.button.unwrap_or_default(), count, held(self.modifiers)?).await
