@@ -4,8 +4,8 @@ set positional-arguments
 
 xtask := "cargo run --quiet --package tabwright-xtask --"
 clippy := "nice cargo clippy --quiet --locked --all-targets"
-wasm_crates := "-p tabwright-content -p tabwright-background -p tabwright-panel -p tabwright-pdf"
-native_crates := "--workspace --exclude tabwright-content --exclude tabwright-background --exclude tabwright-panel"
+wasm_crates := "-p tabwright-content -p tabwright-reader -p tabwright-background -p tabwright-panel -p tabwright-pdf"
+native_crates := "--workspace --exclude tabwright-content --exclude tabwright-reader --exclude tabwright-background --exclude tabwright-panel"
 
 [private]
 default:

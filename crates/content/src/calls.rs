@@ -29,7 +29,7 @@ pub async fn answer(message: &str) -> String {
     let lease = (name == LEASED).then(|| Leased::<()>::deserialize(&body).ok()).flatten();
     let begun = match &lease {
         Some(lease) => {
-            crate::refs::lease(lease.next, lease.known).await;
+            reader::refs::lease(lease.next, lease.known).await;
             begin(&lease.name, &lease.call, true)
         }
         None => begin(name, &body, false),
@@ -47,22 +47,22 @@ pub async fn answer(message: &str) -> String {
 fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
     route!(name, body, leased;
         page::GetDocument => document,
-        page::SelectText => crate::passage::select,
+        page::SelectText => reader::passage::select,
         // Reading
-        ax::calls::GetSnapshot => crate::view::snapshot,
-        ax::calls::GetPlaces => crate::view::places::places,
-        page::view::MarkShown => crate::view::mark_shown,
-        page::view::PresentRefs => crate::refs::present,
-        page::view::BeginAction => crate::view::begin,
-        page::view::GetPulse => crate::view::pulse,
-        ax::calls::GetChanges => crate::view::changes,
-        page::news::GetNews => crate::news::news,
-        page::news::ListPdfs => crate::news::list_pdfs,
-        page::news::StopIfHuge => crate::news::stop_if_huge,
-        page::view::GetFraming => crate::view::frames::framing,
-        page::view::GetSelection => crate::view::query::selection,
-        page::view::GetAddresses => crate::view::query::addresses,
-        page::view::Query => crate::view::query::query,
+        ax::calls::GetSnapshot => reader::view::snapshot,
+        ax::calls::GetPlaces => reader::view::places::places,
+        page::view::MarkShown => reader::view::mark_shown,
+        page::view::PresentRefs => reader::refs::present,
+        page::view::BeginAction => reader::view::begin,
+        page::view::GetPulse => reader::view::pulse,
+        ax::calls::GetChanges => reader::view::changes,
+        page::news::GetNews => reader::news::news,
+        page::news::ListPdfs => reader::news::list_pdfs,
+        page::news::StopIfHuge => reader::news::stop_if_huge,
+        page::view::GetFraming => reader::view::frames::framing,
+        page::view::GetSelection => reader::view::query::selection,
+        page::view::GetAddresses => reader::view::query::addresses,
+        page::view::Query => reader::view::query::query,
 
         // Acting
         page::act::Locate => crate::act::locate,
@@ -100,7 +100,7 @@ fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
         page::guard::SetMark => crate::guard::mark::set,
 
         // Files, sight and Dev
-        page::prose::ReadProse => crate::prose::read,
+        page::prose::ReadProse => reader::prose::read,
         page::transfer::HoldPart => crate::files::upload::hold,
         page::transfer::AttachFiles => crate::files::upload::attach,
         page::transfer::ListMedia => crate::files::media::list,
@@ -160,20 +160,20 @@ fn handle<C: PageCall, O: Outcome<C::Reply, Kind>, Kind>(
     Some(handler(C::deserialize(body).ok()?).answer(leased))
 }
 
-pub fn to_json(value: &impl Serialize) -> String {
+fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("page calls are plain data")
 }
 
 /// A lease ends with its call, and its reply holds the call's.
 fn encode<Reply: Serialize>(result: &Result<Reply>, leased: bool) -> String {
-    if leased { to_json(&Ok::<_, Error>((crate::refs::end_lease(), result))) } else { to_json(result) }
+    if leased { to_json(&Ok::<_, Error>((reader::refs::end_lease(), result))) } else { to_json(result) }
 }
 
 /// The dialog blocks the page, so the call is answered first.
 fn print(_: page::Print) -> Result<()> {
     wasm_bindgen_futures::spawn_local(async {
-        crate::timer::sleep(50).await;
-        crate::dom::window().print().ok();
+        reader::timer::sleep(50).await;
+        reader::dom::window().print().ok();
     });
     Ok(())
 }

@@ -5,13 +5,12 @@ use protocol::{
     Result, bail,
     page::offered::{CallOffered, Called, ListOffered, Offered},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
-
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
-};
 
 fn context() -> JsValue {
     dom::document().prop("modelContext")

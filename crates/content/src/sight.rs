@@ -10,14 +10,13 @@ use protocol::{
         sight::{Cover, Extent, Measure, Uncover},
     },
 };
-use wasm_bindgen::JsValue;
-use web_sys::Element;
-
-use crate::{
-    act::js::{self, Dynamic},
+use reader::{
     dom::{self, El},
+    js::{self, Dynamic},
     refs,
 };
+use wasm_bindgen::JsValue;
+use web_sys::Element;
 
 const FLAT: &str = "contrast(0)";
 

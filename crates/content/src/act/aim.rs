@@ -5,14 +5,15 @@ use protocol::{
     input::Point,
     page::act::{Aim, Aimed},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs, timer,
+    view::activity,
+};
 use web_sys::Element;
 
-use super::{
-    CONTROLS, face, field,
-    js::{self, Dynamic},
-    leave, scroll, watch,
-};
-use crate::{dom, refs, timer, view::activity};
+use super::{CONTROLS, face, field, leave, scroll, watch};
 
 /// Where in a box to try, as shares of its size: the centre, then around it, then the very edges.
 const SPOTS: [(f64, f64); 11] = [

@@ -5,14 +5,15 @@ use protocol::{
     Result,
     page::edit::{Day, DayStep, FindDay},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
-use super::{
-    aim,
-    js::{self, Dynamic},
-};
-use crate::{dom, refs};
+use super::aim;
 
 const CELLS: &str = "[data-date],[data-day],[data-timestamp],[data-time],td[data-year],[aria-label],td[title]";
 /// Fewer days than this are dates in the page, and no calendar.

@@ -1,10 +1,11 @@
 //! Pasting into a page and copying from it by events alone. The user's own clipboard is never touched.
 
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::JsValue;
 use web_sys::{Element, Event};
-
-use super::js::{self, Dynamic};
-use crate::dom;
 
 /// Offers the page a paste, and tells whether it took it.
 pub fn paste(element: &Element, text: &str, html: Option<&str>) -> bool {

@@ -6,14 +6,16 @@ use protocol::{
     page::{act::Caret, edit::Selection},
     text::with_lf,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
 use super::{
     clipboard, focus,
-    js::{self, Dynamic},
     synthetic::{shortcut, strike},
 };
-use crate::dom;
 
 const EDITORS: &str = ".cm-editor,.CodeMirror,.monaco-editor,.ace_editor";
 /// What takes the keys.

@@ -5,15 +5,15 @@ use protocol::{
     page::act::{Edit, EditKind, Edited, MANY_LINES},
     text::clip,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
-use super::{
-    aim, clipboard, code, field, focus,
-    js::{self, Dynamic},
-    leave, rich, scroll, select,
-};
-use crate::{dom, refs};
+use super::{aim, clipboard, code, field, focus, leave, rich, scroll, select};
 
 pub fn edit(call: Edit) -> Result<Edited> {
     let element = field::control(&refs::element(call.target)?);

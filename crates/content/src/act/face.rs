@@ -1,13 +1,13 @@
 //! What a person uses in place of the element that has the role.
 
 use ax::sight::{self, Sight};
-use web_sys::Element;
-
-use super::{
-    CONTROLS, aim, code,
+use reader::{
+    dom::{self, El},
     js::{self, Dynamic},
 };
-use crate::dom::{self, El};
+use web_sys::Element;
+
+use super::{CONTROLS, aim, code};
 
 /// How far around the input of a select its box may be.
 const SELECT_LEVELS: usize = 3;

@@ -7,14 +7,14 @@ use protocol::{
         act::{FieldKind, FieldState, ReadFields},
     },
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use web_sys::{Element, Node};
 
-use super::{
-    code, face,
-    js::{self, Dynamic},
-    options, rich,
-};
-use crate::{dom, refs};
+use super::{code, face, options, rich};
 
 const EDITABLE: &str =
     "input:not([type=hidden]),textarea,select,[contenteditable]:not([contenteditable=false]),.native-edit-context";

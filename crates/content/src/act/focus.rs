@@ -4,15 +4,15 @@ use protocol::{
     Error, Result, error,
     page::act::{Caret, Focus},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
-use super::{
-    aim, code, field,
-    js::{self, Dynamic},
-    leave, rich, scroll,
-};
-use crate::{dom, refs};
+use super::{aim, code, field, leave, rich, scroll};
 
 pub const FOCUSABLE: &str = "a[href],button,input,select,textarea,summary,iframe,[tabindex],\
                              [contenteditable]:not([contenteditable=false]),audio[controls],video[controls]";

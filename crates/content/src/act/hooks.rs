@@ -7,13 +7,13 @@
 use std::cell::{Cell, RefCell};
 
 use protocol::page::act::DIALOG_PATH;
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::prelude::*;
 
-use super::{
-    js::{self, Dynamic},
-    synthetic, watch,
-};
-use crate::dom;
+use super::{synthetic, watch};
 
 #[wasm_bindgen]
 extern "C" {

@@ -6,15 +6,14 @@ use std::{
 };
 
 use protocol::page::act::Caret;
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::closure::Closure;
 use web_sys::Element;
 
-use super::{
-    focus,
-    js::{self, Dynamic},
-    options::LISTS,
-};
-use crate::dom;
+use super::{focus, options::LISTS};
 
 /// How far under a field its suggestions are looked for.
 const POPUP_GAP: f64 = 16.0;

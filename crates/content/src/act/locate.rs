@@ -5,13 +5,14 @@ use protocol::{
     input::Point,
     page::act::{HasText, Locate, Match, TextMatch},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use web_sys::Element;
 
-use super::{
-    CONTROLS, aim, field,
-    js::{self, Dynamic},
-};
-use crate::{dom, refs};
+use super::{CONTROLS, aim, field};
 
 /// Enough to show that a query is ambiguous, and to choose from.
 const MAX_MATCHES: usize = 8;

@@ -1,12 +1,8 @@
 //! Which of several elements belongs with a piece of text, by the page's own grouping.
 
 use protocol::{Ref, Result, page::act::FindNearest};
+use reader::{dom::ITEMS, js, refs};
 use web_sys::Element;
-
-use super::js;
-use crate::refs;
-
-pub const ITEMS: &str = "tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],[role=option]";
 
 pub fn find_nearest(FindNearest { refs: candidates, text }: FindNearest) -> Result<Vec<Ref>> {
     let wanted = js::fold(&text);

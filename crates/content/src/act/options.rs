@@ -6,14 +6,14 @@ use protocol::{
     Result,
     page::act::{FindOption, FoundOption, Options, TextMatch},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use web_sys::Element;
 
-use super::{
-    aim, field,
-    js::{self, Dynamic},
-    scroll,
-};
-use crate::{dom, refs};
+use super::{aim, field, scroll};
 
 pub const OPTIONS: &str = "[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem],[role=radio],input[type=radio]";
 pub const LISTS: &str = "[role=listbox],[role=menu],[role=tree],[role=radiogroup]";

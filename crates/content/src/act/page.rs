@@ -4,14 +4,14 @@ use protocol::{
     Result,
     page::act::{CheckLeave, FieldKind, GetViewport, PeekCopy, Traverse, Unsaved, Viewport},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
-use super::{
-    field, focus,
-    js::{self, Dynamic},
-};
-use crate::dom;
+use super::{field, focus};
 
 pub fn check_leave(call: CheckLeave) -> Result<Unsaved> {
     let fields = dom::query_all("input,textarea")?;

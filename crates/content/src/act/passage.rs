@@ -7,15 +7,15 @@ use protocol::{
         edit::{SelectPassage, Selection},
     },
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Node};
 
-use super::{
-    code, field,
-    js::{self, Dynamic},
-    scroll,
-};
-use crate::{dom, refs};
+use super::{code, field, scroll};
 
 /// Deeper text is not searched.
 const MAX_DEPTH: usize = 100;

@@ -9,15 +9,14 @@ use protocol::{
         edit::{Format, ReadBlocks},
     },
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
-use super::{
-    clipboard, focus,
-    js::{self, Dynamic},
-    synthetic,
-};
-use crate::dom;
+use super::{clipboard, focus, synthetic};
 
 const FORMATS: [(Format, &str); 9] = [
     (Format::Heading, "h1,h2,h3,h4,h5,h6,[role=heading]"),

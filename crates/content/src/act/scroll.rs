@@ -6,13 +6,14 @@ use protocol::{
     Result,
     page::act::{Direction, Scroll, Scrolled},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use web_sys::Element;
 
-use super::{
-    aim,
-    js::{self, Dynamic},
-};
-use crate::{dom, refs};
+use super::aim;
 
 /// A step keeps this share of the pane in sight, so that no line is skipped under a sticky header.
 const OVERLAP: f64 = 0.15;
@@ -23,7 +24,7 @@ thread_local! {
 
 pub fn note_interaction(element: &Element) {
     LAST_USED.set(Some(element.clone()));
-    crate::view::restless::heed(element);
+    reader::view::restless::heed(element);
 }
 
 pub fn scroll(call: Scroll) -> Result<Vec<Scrolled>> {

@@ -1,14 +1,16 @@
 //! Choosing in a native select.
 
 use protocol::{Error, Result, error, page::act::TextMatch, text::clip};
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
 use super::{
     field,
-    js::{self, Dynamic},
     options::{NAMES_SHOWN, pick},
 };
-use crate::dom;
 
 /// Chooses in a native select, by label or by value. A multiple select takes a list, split at commas or lines.
 pub fn select(select: &Element, wanted: &str) -> Result<String, Error> {

@@ -12,15 +12,16 @@ use protocol::{
     },
     text::clip,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    tap, timer,
+    view::activity,
+};
 use wasm_bindgen::{JsValue, closure::Closure};
 use web_sys::{Element, Event};
 
-use super::{
-    aim, focus, hooks,
-    js::{self, Dynamic},
-    tap,
-};
-use crate::{dom, timer, view::activity};
+use super::{aim, focus, hooks};
 
 const ARMED_MS: f64 = 20_000.0;
 const GUARD_MS: f64 = 3_000.0;
@@ -80,7 +81,7 @@ pub fn disarm(_: Disarm) -> Result<Aftermath> {
     Ok(Aftermath {
         // Scripts fire `invalid` too, with `checkValidity` on each key, and the field may have been put right since.
         invalid: watch.invalid.iter().filter(|field| js::is(field, ":invalid")).map(message).collect(),
-        chooser: watch.chooser.map(|input| match crate::refs::of(in_document(&input)) {
+        chooser: watch.chooser.map(|input| match reader::refs::of(in_document(&input)) {
             Some(id) => format!("file input [{id}]"),
             None => "a file input".into(),
         }),

@@ -12,14 +12,15 @@ use protocol::{
         guard::OWN_TAG,
     },
 };
+use reader::{
+    dom::{self, El},
+    js::{self, Dynamic},
+    refs, timer,
+};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
-use crate::{
-    act::js::{self, Dynamic},
-    dom::{self, El},
-    refs, sight, timer,
-};
+use crate::sight;
 
 /// Adds an element at the end of the document, after `prepare` has filled it.
 fn add(tag: &str, prepare: impl FnOnce(&JsValue)) -> JsValue {

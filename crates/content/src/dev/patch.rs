@@ -7,14 +7,15 @@ use protocol::{
     page::dev::{AddCss, Change, PatchElement, Revert, facet},
     text::clip,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
 use super::{add, supports};
-use crate::{
-    act::js::{self, Dynamic},
-    dom, refs,
-};
 
 struct Patch {
     id: String,
@@ -30,7 +31,7 @@ pub fn is_patched() -> bool {
 }
 
 pub fn add_css(AddCss { id, css }: AddCss) -> Result<u32> {
-    crate::guard::refuse_probe(&css)?;
+    dom::refuse_probe(&css)?;
     let element: Element = add("style", |style| style.put("textContent", css)).unchecked_into();
     let rules = element.prop("sheet").prop("cssRules").number("length") as u32;
     if rules == 0 {

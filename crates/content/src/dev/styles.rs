@@ -2,14 +2,13 @@
 
 use ax::Element as _;
 use protocol::{Result, page::dev::InspectStyles, text::clip};
-use wasm_bindgen::JsValue;
-use web_sys::Element;
-
-use crate::{
-    act::js::{self, Dynamic},
+use reader::{
     dom::El,
+    js::{self, Dynamic},
     refs,
 };
+use wasm_bindgen::JsValue;
+use web_sys::Element;
 
 const LAYOUT: &str = "display position inset margin padding border-width overflow gap flex-direction flex-wrap \
     align-items justify-content grid-template-columns transform";
@@ -70,7 +69,7 @@ fn computed(element: &Element, properties: &str) -> String {
 /// `parent` is the selector that `&` stands for, in nested rules.
 fn collect(element: &Element, group: &JsValue, source: &str, parent: &str, matched: &mut Vec<String>) {
     let media = group.prop("media").string("mediaText");
-    if !media.is_empty() && !crate::dom::window().invoke("matchMedia", &[media.into()]).flag("matches") {
+    if !media.is_empty() && !reader::dom::window().invoke("matchMedia", &[media.into()]).flag("matches") {
         return;
     }
     if !group.flag("cssRules") && group.flag("href") && !group.flag("styleSheet") {

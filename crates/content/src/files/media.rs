@@ -9,15 +9,14 @@ use protocol::{
     Result, error,
     page::transfer::{ListMedia, ListPlaylists, Media, PART_BYTES, ReadBlob},
 };
+use reader::{
+    dom::{self, El},
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Element;
-
-use crate::{
-    act::js::{self, Dynamic},
-    dom::{self, El},
-    refs,
-};
 
 const MAX_MEDIA: usize = 500;
 

@@ -11,13 +11,13 @@ use protocol::{
         transfer::{AttachFiles, HoldPart},
     },
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
-
-use crate::{
-    act::js::{self, Dynamic},
-    dom, refs,
-};
 
 const FILE_INPUT: &str = "input[type=file i]";
 const BUTTON: &str = "button,a,[role=button],input";

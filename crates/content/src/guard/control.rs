@@ -8,13 +8,14 @@ use protocol::{
     },
     text::clip,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use web_sys::Element;
 
 use super::{fields, find, selection, surroundings};
-use crate::{
-    act::js::{self, Dynamic},
-    dom, refs,
-};
 
 /// Input anywhere inside one of these is input to it.
 const CONTROLS: &str = "a[href],button,input,select,textarea,summary,label,iframe,frame,embed,object,[role=button],\

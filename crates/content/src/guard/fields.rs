@@ -7,13 +7,14 @@ use protocol::{
     safety::SecretKind,
     text::clip,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use web_sys::Element;
 
 use super::{find, selection, surroundings::DIALOGS};
-use crate::{
-    act::js::{self, Dynamic},
-    dom, refs,
-};
 
 pub const FIELDS: &str = "input:not([type=submit i],[type=button i],[type=reset i],[type=image i]),select,textarea,\
     [contenteditable]:not([contenteditable=false])";

@@ -9,10 +9,9 @@ use protocol::{
         guard::{OWN_TAG, SetMark},
     },
 };
+use reader::{background, dom, js::Dynamic, timer};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
-
-use crate::{act::js::Dynamic, dom, host, timer};
 
 /// The mark leaves by itself, in case the worker dies or a bridge client just falls silent.
 const LINGER_MS: u32 = 60_000;
@@ -81,13 +80,13 @@ fn build() -> Option<Mark> {
     let pressed = Closure::<dyn Fn(Event)>::new(|event: Event| {
         event.stop_propagation();
         if event.is_trusted() {
-            host::notify(&PageNotice::Stop);
+            background::notify(&PageNotice::Stop);
             with_mark(|mark| mark.host.remove());
         }
     });
     stop.invoke("addEventListener", &["click".into(), pressed.into_js_value()]);
     pill.append_child(&stop).ok()?;
-    let root = host.invoke("attachShadow", &[crate::act::js::object(&[("mode", "closed".into())])]);
+    let root = host.invoke("attachShadow", &[reader::js::object(&[("mode", "closed".into())])]);
     root.is_object().then(|| root.invoke("append", &[pill.into()]))?;
     Some(Mark { host, stop, renewed: Cell::new(None) })
 }

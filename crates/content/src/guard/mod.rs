@@ -7,17 +7,16 @@ mod selection;
 mod surroundings;
 
 use protocol::{
-    Result, bail,
-    page::guard::{FindChallenge, FindUndo, HasLink, SecretValues, tests_values},
+    Result,
+    page::guard::{FindChallenge, FindUndo, HasLink, SecretValues},
     prompts::Handover,
     safety::SecretKind,
 };
-use web_sys::{Element, Node};
-
-use crate::{
-    act::js::{self, Dynamic},
+use reader::{
     dom,
+    js::{self, Dynamic},
 };
+use web_sys::{Element, Node};
 
 /// No more inputs than this are looked at for secrets, since that is done before each tool call.
 const MAX_INPUTS: usize = 300;
@@ -42,16 +41,6 @@ pub fn secret_values(_: SecretValues) -> Result<Vec<String>> {
     let inputs = find(&dom::document(), "input:not([type=hidden],[type=checkbox],[type=radio])").take(MAX_INPUTS);
     let filled = inputs.map(|input| (input.string("value"), input)).filter(|(value, _)| !value.is_empty());
     Ok(filled.filter(|(_, input)| dom::is_secret(input)).map(|(value, _)| value).collect())
-}
-
-/// Frameworks copy a field's value into its attribute, where selectors could guess a password letter by letter.
-pub fn refuse_probe(css: &str) -> Result<()> {
-    let shows_secret =
-        |input: &Element| input.get_attribute("value").is_some_and(|value| !value.is_empty()) && dom::is_secret(input);
-    if tests_values(css) && dom::query_all("input")?.iter().any(shows_secret) {
-        bail!(PermissionDenied, "While a secret field is filled, no selector may test values. Use a ref or a text.");
-    }
-    Ok(())
 }
 
 pub fn find_undo(_: FindUndo) -> Result<Option<String>> {

@@ -1,13 +1,13 @@
 //! The rows of a list that are ticked or selected, which a button elsewhere may work on.
 
 use protocol::{page::guard::Selection, text::clip};
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
 use super::find;
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
-};
 
 pub const ROWS: &str = "tr,li,[role=row],[role=listitem]";
 const BOXES: &str = "input[type=checkbox i],[role=checkbox]";

@@ -4,13 +4,13 @@ use protocol::{
     page::guard::{Control, Editor, Within},
     text::clip,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
 use super::{find, selection};
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
-};
 
 pub const DIALOGS: &str = "dialog,[role$=dialog],[aria-modal=true],.modal";
 const HEADINGS: &str = "h1,h2,h3,h4,legend,[role=heading],.header,[class*=modal-title],[class*=dialog-title]";

@@ -1,15 +1,15 @@
 //! The rows, cards and columns of a [`Sketch`], and its labelled values.
 
 use ax::{Element as _, Role, Tag};
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
 use super::{
     lists::text_of,
     sketch::{Kind, Piece, Sketch},
-};
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
 };
 
 /// An element that says more than this is a part of the page.

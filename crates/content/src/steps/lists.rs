@@ -10,16 +10,16 @@ use protocol::{
     text::{clip, prefix},
     workflows::{Column, ColumnSource, List},
 };
+use reader::{
+    dom::{self, El},
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
 use super::{
     cards::{classes, has_lookalike, is_off_the_page},
     selector,
     sketch::without_secrets,
-};
-use crate::{
-    act::js::{self, Dynamic},
-    dom::{self, El},
 };
 
 const MAX_COLUMNS: usize = 40;

@@ -21,15 +21,14 @@ use protocol::{
     },
     safety::SecretKind,
 };
+use reader::{
+    dom::{self, El},
+    js::{self, Dynamic},
+    refs,
+};
 use sketch::{Sketch, invites_clicks};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
-
-use crate::{
-    act::js::{self, Dynamic},
-    dom::{self, El},
-    refs,
-};
 
 pub fn look(_: GetLook) -> Result<Look> {
     Ok(Sketch::new()?.look())

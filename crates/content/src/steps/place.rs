@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use ax::{Attr, Element as _, Role, Tag};
 use protocol::page::steps::{AREA, CLICKABLE, Place, Ring, TEXT};
+use reader::js;
 
 use super::{
     cards::is_parked,
     sketch::{Kind, Sketch, invites_clicks},
 };
-use crate::act::js;
 
 const MAX_RINGS: usize = 6;
 const MAX_RING_PIECES: usize = 80;

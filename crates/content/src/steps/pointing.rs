@@ -10,15 +10,15 @@ use protocol::{
         steps::{AwaitPoint, Pointed, TEXT},
     },
 };
+use reader::{
+    dom::{self, El},
+    js::{self, Dynamic},
+    timer,
+};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
 
 use super::{listen, lists, selector, sketch::Sketch};
-use crate::{
-    act::js::{self, Dynamic},
-    dom::{self, El},
-    timer,
-};
 
 const EVENTS: [&str; 7] = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick"];
 /// The page gets its clicks back this long after the last call, in case the caller has died.

@@ -8,6 +8,11 @@ use protocol::{
     page::steps::{AREA, Deed, Sighting, Taught},
     workflows::Clicking,
 };
+use reader::{
+    dom::{self, El},
+    js::{self, Dynamic},
+    timer,
+};
 use web_sys::{Element, Event};
 
 use super::{
@@ -16,11 +21,6 @@ use super::{
     recorder::{held_keys, taught, unfit},
     reveal,
     sketch::Sketch,
-};
-use crate::{
-    act::js::{self, Dynamic},
-    dom::{self, El},
-    timer,
 };
 
 const DOUBLE_CLICK_MS: f64 = 450.0;

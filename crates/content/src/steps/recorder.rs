@@ -12,15 +12,16 @@ use protocol::{
     safety::SecretKind,
     workflows::Clicking,
 };
+use reader::{
+    background,
+    dom::{self, El},
+    js::{self, Dynamic},
+    timer,
+};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
 
 use super::{control_of, listen, pointing, presses, reveal, sketch::Sketch};
-use crate::{
-    act::js::{self, Dynamic},
-    dom::{self, El},
-    host, timer,
-};
 
 const EVENTS: [&str; 13] = [
     "pointerover",
@@ -277,6 +278,6 @@ pub fn unfit(what: &str) -> Taught {
 
 fn report(taught: Option<Taught>) {
     if let Some(taught) = taught {
-        host::notify(&PageNotice::Taught(Box::new(taught)));
+        background::notify(&PageNotice::Taught(Box::new(taught)));
     }
 }

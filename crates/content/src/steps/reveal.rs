@@ -4,14 +4,14 @@ use std::cell::RefCell;
 
 use js_sys::WeakMap;
 use protocol::input::Point;
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Element;
 
 use super::cards::is_parked;
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
-};
 
 const CONTROLS: &str = "a,button,input,select,summary,[role],[onclick],[tabindex]";
 const STILL_PIXELS: f64 = 3.0;

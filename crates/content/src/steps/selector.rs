@@ -1,12 +1,12 @@
 //! CSS selectors for what is read rather than acted on, and so cannot be known by its text.
 
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
 use super::cards::classes;
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
-};
 
 /// One that matches this element alone.
 pub fn of(element: &Element) -> String {

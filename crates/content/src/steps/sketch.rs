@@ -9,8 +9,7 @@ use ax::{
     sight::{self, Sight},
 };
 use protocol::{Result, bail, page::steps::Look, text::prefix};
-
-use crate::dom::{self, El};
+use reader::dom::{self, El};
 
 const MAX_ELEMENTS: usize = 50_000;
 const MAX_DEPTH: usize = 400;

@@ -1,14 +1,12 @@
 //! Where the caret keys take the caret.
 
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use web_sys::Element;
 
-use crate::{
-    act::{
-        focus,
-        js::{self, Dynamic},
-    },
-    dom,
-};
+use crate::act::focus;
 
 const LINE_FEED: u16 = 10;
 /// Where a style leaves it to the font.

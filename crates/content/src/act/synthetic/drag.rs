@@ -1,14 +1,14 @@
 //! The events of an HTML drag, from the processing model in the HTML standard.
 
 use protocol::input::Point;
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use super::pointer::position;
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
-};
 
 pub struct Drag {
     source: Element,

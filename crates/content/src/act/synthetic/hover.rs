@@ -5,13 +5,12 @@
 use std::cell::RefCell;
 
 use js_sys::{JsString, RegExp};
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
-
-use crate::{
-    act::js::{self, Dynamic},
-    dom,
-};
 
 const MARK: &str = "data-tabwright-hover";
 const EITHER: &str = ":is(:hover,[data-tabwright-hover])";

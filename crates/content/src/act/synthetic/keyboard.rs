@@ -4,6 +4,10 @@ use protocol::{
     input::{Key, Modifiers},
     page::act::{Caret, Direction, FieldKind},
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
@@ -11,14 +15,7 @@ use super::{
     caret::{self, Unit},
     pointer,
 };
-use crate::{
-    act::{
-        edit, field, focus,
-        js::{self, Dynamic},
-        scroll,
-    },
-    dom,
-};
+use crate::act::{edit, field, focus, scroll};
 
 const ARROW_SCROLL: f64 = 40.0;
 const BUTTONS: &str = "button,summary,input[type=submit],input[type=button],input[type=reset],input[type=image]";

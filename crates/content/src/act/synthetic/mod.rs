@@ -25,13 +25,13 @@ pub async fn synthesize(call: Synthesize) -> Result<()> {
     let mut space_pressed = false;
     // Only a hover pays for going through the page's styles. A click has no need of them.
     if let [InputEvent::Move(at)] = call.events[..] {
-        crate::dom::at_point(at.x, at.y).inspect(hover::enter);
+        reader::dom::at_point(at.x, at.y).inspect(hover::enter);
     }
     let mut typed = false;
     for event in call.events {
         // Editors draw one edit in a microtask, and lose the next if it comes before that.
         if std::mem::replace(&mut typed, matches!(event, InputEvent::Text(_) | InputEvent::KeyUp(_))) {
-            crate::timer::give_way().await;
+            reader::timer::give_way().await;
         }
         if let InputEvent::KeyDown(key) | InputEvent::KeyUp(key) = &event {
             pointer.held = key.modifiers;

@@ -7,18 +7,16 @@ use protocol::{
     input::{Button, Modifiers, Point},
     page::act::TurnWheel,
 };
+use reader::{
+    dom,
+    js::{self, Dynamic},
+    refs,
+};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use super::drag::Drag;
-use crate::{
-    act::{
-        field, focus,
-        js::{self, Dynamic},
-        watch,
-    },
-    dom, refs,
-};
+use crate::act::{field, focus, watch};
 
 thread_local! {
     pub static STATE: RefCell<Pointer> = RefCell::default();

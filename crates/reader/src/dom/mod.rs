@@ -8,9 +8,12 @@ pub mod raw;
 
 use ax::{Element as _, Role, Tag, sight::Sight};
 pub use element::{El, read_page_colour};
-pub use query::{at_point, focused, query_all, top_dialog};
+pub use query::{at_point, focused, query_all, refuse_probe, top_dialog};
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, Element, Node, NodeList, ShadowRoot, Window};
+
+/// The rows of lists, tables and trees.
+pub const ITEMS: &str = "tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],[role=option]";
 
 pub fn window() -> Window {
     thread_local!(static WINDOW: Window = window_object());

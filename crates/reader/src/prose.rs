@@ -11,8 +11,8 @@ use protocol::{
 use web_sys::Element;
 
 use crate::{
-    act::js::{self, Dynamic},
     dom::{self, El},
+    js::{self, Dynamic},
     refs, timer,
 };
 

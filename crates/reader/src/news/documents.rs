@@ -3,8 +3,8 @@
 use web_sys::Element;
 
 use crate::{
-    act::js::{self, Dynamic},
     dom,
+    js::{self, Dynamic},
 };
 
 const PDF: &str = "application/pdf";

@@ -7,7 +7,7 @@ use js_sys::{JsString, RegExp};
 use wasm_bindgen::prelude::*;
 
 use super::El;
-use crate::act::js::Dynamic;
+use crate::js::Dynamic;
 
 /// Not as part of an escaped class name, such as `.md\:hover\:block`.
 const PSEUDO_CLASS: &str = r":not\(:hover\)|(?<!\\):hover(?![\w\\-])";

@@ -8,8 +8,9 @@ use web_sys::{Element, MutationRecord, Node};
 
 use super::text::{shape, shown_text, tells_progress};
 use crate::{
-    act::js::{self, Dynamic},
-    dom, host, timer,
+    background, dom,
+    js::{self, Dynamic},
+    timer,
     view::{self, restless},
 };
 
@@ -210,6 +211,6 @@ fn hand_over() {
     }
     let passed = take_passed();
     if !passed.is_empty() {
-        host::notify(&PageNotice::Left { passed });
+        background::notify(&PageNotice::Left { passed });
     }
 }

@@ -9,8 +9,12 @@ use serde::Deserialize;
 use wasm_bindgen::{JsValue, closure::Closure};
 use web_sys::Event;
 
-use super::js::{self, Dynamic};
-use crate::{dom, timer, view::frames};
+use crate::{
+    dom,
+    js::{self, Dynamic},
+    timer,
+    view::frames,
+};
 
 const ASK: &str = "tabwright-ask";
 const TELL: &str = "tabwright-tell";

@@ -7,8 +7,8 @@ use ax::line::hash;
 use web_sys::Element;
 
 use crate::{
-    act::{ITEMS, js},
-    dom,
+    dom::{self, ITEMS},
+    js,
 };
 
 /// What a control does, or to which record.

@@ -12,8 +12,9 @@ use web_sys::Element;
 
 use super::text::{shown_text, tells_progress};
 use crate::{
-    act::js::{self, Dynamic},
-    dom, timer,
+    dom,
+    js::{self, Dynamic},
+    timer,
 };
 
 /// How long a document is waited for, from the first look at it.

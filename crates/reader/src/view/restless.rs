@@ -6,7 +6,7 @@ use js_sys::JsString;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
-use crate::{act::js::Dynamic, dom::raw::Numbers, news::text::shape, timer};
+use crate::{dom::raw::Numbers, js::Dynamic, news::text::shape, timer};
 
 /// Changes between actions that make an element restless, for as long as it keeps their pace.
 const IDLE_TICKS: u32 = 3;

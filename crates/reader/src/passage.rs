@@ -4,8 +4,8 @@ use protocol::{Result, page::SelectText};
 use wasm_bindgen::prelude::*;
 
 use crate::{
-    act::js::{Dynamic, object},
     dom,
+    js::{Dynamic, object},
 };
 
 #[wasm_bindgen]

@@ -25,9 +25,8 @@ use protocol::{
 
 use self::memory::Page;
 use crate::{
-    act::tap,
     dom::{self, El},
-    news, refs, timer,
+    news, refs, tap, timer,
 };
 
 /// An animation holds up a result for no longer than this after the last mutation.

@@ -1,11 +1,11 @@
 //! Finding elements through shadow roots.
 
 use ax::Tag;
-use protocol::{Result, error, text::clip};
+use protocol::{Result, bail, error, page::guard::tests_values, text::clip};
 use wasm_bindgen::JsCast;
 use web_sys::{DocumentFragment, Element, Node};
 
-use super::{document, elements, is_visible, raw, shadow_root};
+use super::{document, elements, is_secret, is_visible, raw, shadow_root};
 
 /// The search for shadow roots gives up after this many elements, rather than freeze the tab.
 const MAX_SEARCHED: usize = 100_000;
@@ -16,9 +16,19 @@ fn tag(element: &Element) -> Tag {
     raw::words().tag(element.unchecked_ref())
 }
 
+/// Frameworks copy a field's value into its attribute, where selectors could guess a password letter by letter.
+pub fn refuse_probe(css: &str) -> Result<()> {
+    let shows_secret =
+        |input: &Element| input.get_attribute("value").is_some_and(|value| !value.is_empty()) && is_secret(input);
+    if tests_values(css) && query_all("input")?.iter().any(shows_secret) {
+        bail!(PermissionDenied, "While a secret field is filled, no selector may test values. Use a ref or a text.");
+    }
+    Ok(())
+}
+
 /// Every match in the document and in all its shadow roots. `a >>> b` looks for `b` in the roots of `a`.
 pub fn query_all(selector: &str) -> Result<Vec<Element>> {
-    crate::guard::refuse_probe(selector)?;
+    refuse_probe(selector)?;
     let mut scopes: Vec<Node> = vec![document().into()];
     let mut found = Vec::new();
     for step in selector.split(">>>") {
