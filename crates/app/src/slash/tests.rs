@@ -70,7 +70,13 @@ fn a_watch_takes_its_flags() {
     assert!(say(&world, &chat, "/watch --secs 5 x").contains("30..120"));
     say(&world, &chat, "/watch --secs 45 --keep back in stock /beep");
     let schedule = world.run(schedules::list(&world.env)).unwrap().remove(0).schedule;
-    let task = Task::Watch { url: "https://a.test/".into(), condition: "back in stock".into(), keep: true, beep: true };
+    let task = Task::Watch {
+        url: "https://a.test/".into(),
+        condition: "back in stock".into(),
+        keep: true,
+        beep: true,
+        element: None,
+    };
     assert_eq!((schedule.task, schedule.rule), (task, Rule::Every { seconds: 45, first: None }));
 }
 

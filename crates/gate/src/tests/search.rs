@@ -66,7 +66,7 @@ fn an_engine_with_a_key_gets_it_in_its_own_way() {
             let info =
                 SecretInfo { name: engine.secret.unwrap().into(), origin: origin.into(), kind: SecretKind::ApiKey };
             rig.world
-                .run(env.change_kept(|vault: &mut policy::secrets::Vault| vault.save(info, "key-123".into())))
+                .run(env.change_kept(|vault: &mut policy::secrets::Vault| vault.save(info, "key-123".into(), false)))
                 .unwrap();
         };
         save("https://elsewhere.example");
