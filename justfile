@@ -12,15 +12,15 @@ default:
     @just --list --unsorted
 
 # Build the extensions and the binary into dist/. Parts: content, background, panel, pdf, cli.
-build *parts:
+build *parts: node-modules
     @{{ xtask }} build "$@"
 
 # The same, unoptimised and much sooner.
-quick *parts:
+quick *parts: node-modules
     @{{ xtask }} quick "$@"
 
 # Refresh dist/ after a change to manifests, styles or other static files.
-assemble:
+assemble: node-modules
     @{{ xtask }} assemble
 
 # Build, then open Chrome or Firefox with the extension and a profile that is kept.

@@ -8,7 +8,12 @@ use std::{
 use gate::DirectKey;
 use protocol::models::ModelConfig;
 
-use crate::{Extension, chat::Loaded, models::Connection, slash::Slash};
+use crate::{
+    Extension,
+    chat::Loaded,
+    models::{Connection, built_in::Work},
+    slash::Slash,
+};
 
 /// It is lost when the worker dies.
 #[derive(Default)]
@@ -17,6 +22,7 @@ pub(crate) struct Worker {
     pub conversations: Loaded,
     /// With the settings that it was made from.
     pub active_model: RefCell<Option<(ModelConfig, Connection)>>,
+    pub built_in: Work,
     pub extensions: RefCell<Vec<Rc<dyn Extension>>>,
     pub slash_commands: RefCell<Vec<Slash>>,
 }

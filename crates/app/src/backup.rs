@@ -33,6 +33,7 @@ const KEY_TABLES: &[&str] = &["model_keys", "secrets"];
 const LOCAL_TABLES: &[&str] = &[
     "batch-rows",
     "batches",
+    "built_in",
     "client",
     "conversation_words",
     "download_origins",

@@ -2,6 +2,7 @@
 
 mod api;
 mod bridge;
+mod built_in;
 mod debugger;
 mod driver;
 mod files;
@@ -10,6 +11,7 @@ mod holds;
 mod inspector;
 mod interception;
 mod listener;
+mod offscreen;
 mod origin;
 mod panels;
 mod ports;
@@ -42,6 +44,7 @@ pub fn start() {
     redirects::install(&env, &raw);
     origin::install(&raw);
     files::install(&env, &raw);
+    built_in::install(&env);
     inspector::install(&env, &raw);
     driver::install(&env, &raw);
     holds::install(&env, &raw);

@@ -1,8 +1,8 @@
 //! The parts of a text that bear on a question or a search.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
-use protocol::text::{clip, prefix};
+use protocol::text::{clip, prefix, terms};
 
 use crate::terms::topic_terms;
 
@@ -54,10 +54,26 @@ pub(crate) fn coverage(question_terms: &[String], text: &str) -> f64 {
     shared as f64 / question_terms.len().max(1) as f64
 }
 
+/// How much of the question each sentence has. A word or number counts for more the fewer sentences have it.
+fn relevance(sentences: &[&str], question: &str) -> Vec<f64> {
+    let words = |text: &str| {
+        let numbers = terms(text).into_iter().filter(|term| term.starts_with(|c: char| c.is_ascii_digit()));
+        topic_terms(text).into_iter().chain(numbers).collect::<BTreeSet<_>>()
+    };
+    let (sentences, mut scores) =
+        (Vec::from_iter(sentences.iter().map(|text| words(text))), vec![0.0; sentences.len()]);
+    for word in words(question) {
+        let holders: Vec<usize> = (0..sentences.len()).filter(|index| sentences[*index].contains(&word)).collect();
+        let weight = (1.0 + sentences.len() as f64 / holders.len().max(1) as f64).ln();
+        holders.into_iter().for_each(|index| scores[index] += weight);
+    }
+    scores
+}
+
 /// The sentences of `text` that bear most on the question, in their own order, within `max_chars` in all.
 pub fn best(text: &str, question: &str, max_chars: usize) -> Vec<String> {
-    let (question_terms, sentences) = (topic_terms(question), sentences(text));
-    let own: Vec<f64> = sentences.iter().map(|sentence| coverage(&question_terms, sentence)).collect();
+    let sentences = sentences(text);
+    let own = relevance(&sentences, question);
     // An answer often stands just after the sentence or heading that names its subject.
     let score = |index: usize| own[index] + index.checked_sub(1).map_or(0.0, |before| own[before] / 2.0);
     let mut order: Vec<usize> = (0..sentences.len()).collect();
@@ -99,6 +115,13 @@ mod tests {
     fn keeps_the_relevant_sentences_in_order() {
         let text = "We like cats. Parking permits are sold here. They cost £40. We like dogs.";
         assert_eq!(best(text, "price of a parking permit", 45), ["Parking permits are sold here.", "They cost £40."]);
+    }
+
+    #[test]
+    fn a_rare_word_or_a_number_outweighs_the_subject_of_the_whole_text() {
+        let text = format!("{}Nothing.\nA flood came.\nNothing.\nIt shut in 1998.", "The town mill ran.\n".repeat(30));
+        assert_eq!(best(&text, "Did the town mill see a flood?", 18), ["A flood came."]);
+        assert_eq!(best(&text, "The town mill in 1998", 18), ["It shut in 1998."]);
     }
 
     #[test]

@@ -39,6 +39,9 @@ pub fn names(answer: &Value) -> Option<Vec<String>> {
 /// Requests whose answers, given to [`learn`], tell what the configuration leaves open. Any of them may fail.
 pub fn probes(model: &Model) -> Vec<Request> {
     let config = &model.config;
+    if config.is_built_in() {
+        return Vec::new();
+    }
     let has_size = config.parameters.is_some() || !model.is_local();
     if config.context_tokens.is_some() && config.vision.is_some() && config.native_tools.is_some() && has_size {
         return Vec::new();

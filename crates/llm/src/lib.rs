@@ -4,6 +4,7 @@
 //! [`Reply`], and [`Failure::from_response`] explains a refusal. The caller moves the bytes.
 
 mod adapt;
+pub mod built_in;
 mod constraint;
 mod decoder;
 pub mod detect;

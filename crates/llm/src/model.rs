@@ -7,7 +7,7 @@ use url::{Host, Url};
 use crate::{
     Chat, Tokens,
     adapt::Learned,
-    headers, known,
+    built_in, headers, known,
     providers::{self, Provider, Quirk, Wire},
     transcript::Transcript,
     wire,
@@ -52,6 +52,10 @@ impl Model {
                 known.join(", ")
             )
         })?;
+        if (ModelConfig { provider: provider.id.into(), ..ModelConfig::default() }).is_built_in() {
+            let (config, base) = (built_in::config(provider, config), "about:blank".parse().expect("it is a URL"));
+            return Ok(Self { provider, config, base, deployment: None, learned: Learned::default(), key: None });
+        }
         let Address { base, responses } = address(provider, config.base_url.trim())?;
         let key = key.map(str::trim).filter(|key| !key.is_empty());
         if key.is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
@@ -95,9 +99,9 @@ impl Model {
         format!("{}/{}", self.provider.id, self.name())
     }
 
-    /// The server's scheme, host and port.
+    /// The server's scheme, host and port, or the name of a model that has none.
     pub fn origin(&self) -> String {
-        self.base.origin().ascii_serialization()
+        if self.config.is_built_in() { self.name().into() } else { self.base.origin().ascii_serialization() }
     }
 
     /// Whether it runs on the user's own computer or network.
@@ -120,7 +124,8 @@ impl Model {
 
     /// Whether its server or its name says that it has few parameters.
     pub fn is_small(&self) -> bool {
-        self.config.parameters.or_else(|| known::parameters(self.name())).is_some_and(|count| count <= SMALL)
+        self.config.is_built_in()
+            || self.config.parameters.or_else(|| known::parameters(self.name())).is_some_and(|count| count <= SMALL)
     }
 
     pub fn tier(&self) -> Tier {

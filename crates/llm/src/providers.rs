@@ -1,6 +1,6 @@
 //! The providers that Tabwright knows. Adding one is adding a row.
 
-use protocol::models::Preset;
+use protocol::{built_in, models::Preset};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wire {
@@ -77,11 +77,17 @@ pub static ALL: &[Provider] = {
     ]
 };
 
+/// These have no server, so no form or search for servers lists them.
+static BUILT_IN: [Provider; 2] = [
+    local(built_in::ENGINE, "Built-in model", Wire::ChatCompletions, &[]),
+    local(built_in::BROWSER, "Browser's model", Wire::ChatCompletions, &[]),
+];
+
 /// Ignores case and punctuation, so `llama.cpp` and `LM-Studio` are found. No name at all means [`CUSTOM`].
 pub fn find(name: &str) -> Option<&'static Provider> {
     let plain = |text: &str| text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
     let name = if name.is_empty() { CUSTOM.into() } else { plain(name) };
-    ALL.iter().find(|provider| provider.id == name || plain(provider.name) == name)
+    ALL.iter().chain(&BUILT_IN).find(|provider| provider.id == name || plain(provider.name) == name)
 }
 
 impl Provider {

@@ -62,7 +62,11 @@ pub fn dollars(value: f64) -> String {
 }
 
 pub fn bytes(value: u64) -> String {
-    let (unit, size) = if value < 1 << 20 { ("kilobyte", 1 << 10) } else { ("megabyte", 1 << 20) };
+    let (unit, size) = match value.max(1).ilog2() {
+        ..20 => ("kilobyte", 1 << 10),
+        20..30 => ("megabyte", 1 << 20),
+        _ => ("gigabyte", 1 << 30),
+    };
     number(value as f64 / f64::from(size), &json!({"style": "unit", "unit": unit, "maximumFractionDigits": 1}))
 }
 

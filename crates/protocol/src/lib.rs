@@ -5,6 +5,7 @@
 
 pub mod adapters;
 pub mod bridge;
+pub mod built_in;
 pub mod calls;
 pub mod chat;
 pub mod csv;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::{
-    files,
+    engine, files,
     parts::{Edition, Part},
 };
 
@@ -45,6 +45,14 @@ fn extension(name: &str, source: &str, mut manifest: Value) -> Result<()> {
         if part != Part::Content {
             files::copy_dir(&part.source().join("static"), &out)?;
         }
+    }
+    // The engine runs in an offscreen document.
+    if manifest["permissions"].as_array().is_some_and(|all| all.contains(&json!("offscreen"))) {
+        engine::add_to(&out)?;
+    } else {
+        fs::remove_file(out.join("engine.js"))?;
+        fs::remove_file(out.join("offscreen.js"))?;
+        fs::remove_file(out.join("offscreen.html"))?;
     }
     files::copy_dir(Path::new("extension-chrome/icons"), &out.join("icons"))?;
     fs::copy(Path::new(source).join("shim.js"), out.join("shim.js"))?;

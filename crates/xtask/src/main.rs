@@ -2,6 +2,7 @@
 
 mod assemble;
 mod content;
+mod engine;
 mod files;
 mod layers;
 mod linked;

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::{files, linked};
+use crate::{engine, files, linked};
 
 pub const FILE: &str = "THIRD-PARTY-NOTICES.txt";
 
@@ -26,6 +26,11 @@ pub fn text(packages: &[&str], target: &str) -> Result<String> {
         let library = format!("{} {} ({}) {}", field("name"), field("version"), field("license"), field("repository"));
         for text in licence_texts(&Path::new(&field("manifest_path")).with_file_name(""))? {
             by_text.entry(text).or_default().insert(library.trim().into());
+        }
+    }
+    if target == crate::wasm::TARGET {
+        for (library, text) in engine::notices()? {
+            by_text.entry(text).or_default().insert(library);
         }
     }
     let rule = "=".repeat(80);

@@ -91,6 +91,9 @@ impl Chat {
 
     /// A tab as the model is shown it, or the reason why it cannot be.
     pub(crate) async fn view(&self, tab: Option<TabId>) -> String {
+        if let Some(model) = self.built_in_model().await {
+            return self.wrap(&self.passages(&model, tab).await.unwrap_or_else(|fault| fault.to_string()));
+        }
         let args = if tab.is_none() { json!({"form": "opening"}) } else { json!({}) };
         let look = Call { tab, ..Call::new("get_accessibility_tree", args) };
         self.wrap(
@@ -133,6 +136,10 @@ impl Chat {
         {
             self.index(&gate::scrub(&self.env, &tab.title).await);
             self.head.borrow_mut().url = tab.url;
+        }
+        // They are about tools and sites, and would take longer to read than the page.
+        if self.built_in_model().await.is_some() {
+            return Vec::new();
         }
         let url = self.head.borrow().url.clone();
         let mut notes = vec![format!("Today is {} (UTC).", date(self.env.now()))];

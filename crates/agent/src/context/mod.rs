@@ -3,6 +3,7 @@
 mod briefing;
 mod compaction;
 mod images;
+mod passages;
 mod prompt;
 mod size;
 pub(crate) mod small;

@@ -1,12 +1,16 @@
 //! Moves the bytes between the `llm` crate and the network.
 
-use futures::StreamExt;
+use futures::{StreamExt, future::ready, stream::LocalBoxStream};
 use llm::{Chat, Decoder, Delta, Failure, Kind, Model, Reply, Request, detect};
 use runtime::{
     Env,
     ports::{HttpRequest, HttpResponse},
 };
 use serde_json::Value;
+
+use super::built_in;
+
+pub type Body = LocalBoxStream<'static, Result<Vec<u8>, Failure>>;
 
 const LOOKUP_MS: u64 = 10_000;
 /// OpenRouter's list of models is a few megabytes.
@@ -16,21 +20,34 @@ pub async fn stream(env: &Env, model: &Model, chat: &Chat<'_>, mut show: impl Fn
     let minutes = model.silent_minutes();
     let silence_ms = minutes * 60_000;
     let silent = || {
-        let message =
-            format!("{} said nothing for {minutes} minutes. Check the server, or pick a faster model.", model.origin());
-        Failure::new(Kind::Fatal, message)
+        let next = if model.config.is_built_in() {
+            "Pick a faster model."
+        } else {
+            "Check the server, or pick a faster model."
+        };
+        Failure::new(Kind::Fatal, format!("{} said nothing for {minutes} minutes. {next}", model.origin()))
     };
-    let mut response = env.within(silence_ms, send(env, model, model.request(chat))).await.ok_or_else(silent)??;
+    let mut body = env.within(silence_ms, begin(env, model, chat)).await.ok_or_else(silent)??;
     let mut decoder = Decoder::for_chat(model, chat);
     while !decoder.is_over() {
-        // If the connection breaks, the decoder knows whether the reply was whole.
-        let Some(Ok(bytes)) = env.within(silence_ms, response.body.next()).await.ok_or_else(silent)? else { break };
-        decoder.push(&bytes).into_iter().for_each(&mut show);
+        let Some(bytes) = env.within(silence_ms, body.next()).await.ok_or_else(silent)? else { break };
+        decoder.push(&bytes?).into_iter().for_each(&mut show);
     }
     decoder.finish()
 }
 
+async fn begin(env: &Env, model: &Model, chat: &Chat<'_>) -> Result<Body, Failure> {
+    if model.config.is_built_in() {
+        return built_in::reply(env, model, chat).await;
+    }
+    // If the connection breaks, the decoder knows whether the reply was whole.
+    Ok(send(env, model, model.request(chat)).await?.body.scan((), |_, bytes| ready(bytes.ok().map(Ok))).boxed_local())
+}
+
 pub async fn list(env: &Env, model: &Model) -> Result<Vec<String>, Failure> {
+    if model.config.is_built_in() {
+        return Ok(vec![model.name().into()]);
+    }
     detect::names(&json(env, model, detect::list_request(model)).await?).ok_or_else(|| {
         let message =
             format!("{} gave no list of models. Check the base URL, or type the model's name.", model.config.base_url);

@@ -10,7 +10,7 @@ use protocol::{
 };
 use runtime::{Env, Router};
 
-use super::{SavedKey, client, forget_active, keys, open, sign_in, trial};
+use super::{SavedKey, built_in, client, forget_active, keys, open, sign_in, trial};
 
 const DISCOVERY_MS: u64 = 3000;
 
@@ -27,6 +27,7 @@ pub fn install(env: &Rc<Env>, router: &mut Router) {
     router.on(trial::test);
     router.on(sign_in::begin);
     router.on(sign_in::finish);
+    built_in::install(router);
     router.on(save);
     router.on(remove);
 }
@@ -44,7 +45,7 @@ async fn discover(env: &Env) -> Vec<LocalServer> {
     found.await.into_iter().flatten().collect()
 }
 
-async fn save(env: Rc<Env>, SaveModel { config, key, keep_active }: SaveModel) -> Result<ModelConfig> {
+pub(super) async fn save(env: Rc<Env>, SaveModel { config, key, keep_active }: SaveModel) -> Result<ModelConfig> {
     let mut config = Model::new(&config, key.as_deref())?.config;
     if config.model.is_empty() {
         bail!(InvalidArgument, "No model is named. Pick one from the list, or type its name.");
@@ -68,7 +69,10 @@ async fn save(env: Rc<Env>, SaveModel { config, key, keep_active }: SaveModel) -
     Ok(config)
 }
 
-async fn remove(env: Rc<Env>, RemoveModel { id }: RemoveModel) -> Result<()> {
+pub(super) async fn remove(env: Rc<Env>, RemoveModel { id }: RemoveModel) -> Result<()> {
+    if id == protocol::built_in::ENGINE {
+        built_in::discard(&env).await?;
+    }
     env.disk().delete::<SavedKey>(&id).await?;
     env.update_settings(|settings| {
         settings.models.retain(|model| model.id != id);

@@ -1,5 +1,6 @@
 //! The user's models: their keys, what they can do, and calling them.
 
+pub(crate) mod built_in;
 pub(crate) mod client;
 mod commands;
 mod keys;

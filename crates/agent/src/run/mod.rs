@@ -93,7 +93,15 @@ impl Chat {
         // Quick mode has no command for a plan.
         let quick =
             settings.quick_mode && !settings.always_plan && model.vision() && self.session.mode.get() != Mode::Ask;
-        let prefix = if quick { Prefix::quick(self) } else { Prefix::of(self, settings.always_plan) };
+        let prefix = match model.config.is_built_in() {
+            true if self.session.mode.get() != Mode::Ask => bail!(
+                Unsupported,
+                "A built-in model only answers questions about a page. Switch to Ask, or connect a larger model in Settings."
+            ),
+            true => Prefix::built_in(),
+            false if quick => Prefix::quick(self),
+            false => Prefix::of(self, settings.always_plan),
+        };
         self.notice_changes(&model.identity(), &prefix);
         self.size_results(&model, &prefix);
         self.look_again().await;

@@ -1,5 +1,6 @@
 //! The loop, driven through its commands against a scripted model and a fake browser, in virtual time.
 
+mod built_in;
 mod context;
 mod control;
 mod conversations;

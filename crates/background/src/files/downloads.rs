@@ -13,7 +13,7 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::{blob, construct, set};
-use crate::{api, debugger::within};
+use crate::{api, debugger::within, offscreen};
 
 const BLOB_PAGE_DEADLINE_MS: u32 = 20_000;
 const POLL_MS: u32 = 50;
@@ -97,9 +97,7 @@ async fn url_of(blob: &JsValue) -> Result<String> {
             .as_string()
             .unwrap_or_default());
     }
-    let page = json!({"url": "blobs.html", "reasons": ["BLOBS"], "justification": "Makes a URL for a file that is being saved."});
-    // This fails if an earlier life of the worker left the document open, and then it serves as it is.
-    api::call("offscreen.createDocument", &[page]).await.ok();
+    offscreen::open().await;
     let channel = construct("BroadcastChannel", &["blobs".into()])?;
     let answer = JsFuture::from(Promise::new(&mut |resolve, _| set(&channel, "onmessage", resolve)));
     api::invoke(&channel, "postMessage", std::slice::from_ref(blob))?;
@@ -110,7 +108,12 @@ async fn url_of(blob: &JsValue) -> Result<String> {
 }
 
 async fn release(url: &str) {
-    if api::call("offscreen.closeDocument", &[]).await.is_err() {
+    if !api::has("offscreen") {
         api::invoke(&js_sys::global(), "URL.revokeObjectURL", &[url.into()]).ok();
+    } else if !offscreen::close().await
+        && let Ok(channel) = construct("BroadcastChannel", &["blobs".into()])
+    {
+        api::invoke(&channel, "postMessage", &[url.into()]).ok();
+        api::invoke(&channel, "close", &[]).ok();
     }
 }

@@ -24,6 +24,8 @@ pub fn all() -> Ports {
         downloads: Optional::default(),
         pdf: Optional::default(),
         documents: Optional::default(),
+        engine: Optional::default(),
+        browser_model: Optional::default(),
         focus: Optional::default(),
         tab_groups: Optional::default(),
     }

@@ -5,6 +5,7 @@ mod adapters;
 mod backup;
 mod batches;
 pub mod bridge;
+mod built_in;
 mod evidence;
 mod history;
 mod memory;
@@ -74,7 +75,7 @@ static PAGES: &[Page] = &[
 ];
 
 /// The item that stands for one not yet made. No id or name holds this character.
-const NEW: &str = "+";
+pub const NEW: &str = "+";
 
 pub fn find(name: &str) -> Option<&'static Page> {
     PAGES.iter().find(|page| page.name == name)

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use protocol::models::{DiscoverServers, ListPresets, LocalServer, ModelConfig, Preset, RemoveModel};
 
-use super::{NEW, add_button, gone, model_form};
+use super::{NEW, add_button, built_in, gone, model_form};
 use crate::{
     app::{self, app, setting},
     format,
@@ -25,7 +25,7 @@ fn line(is_active: bool, model: ModelConfig) -> AnyView {
     let id = model.id.clone();
     let choose = button(t("models.use"), move || app::update_setting("active_model", id.clone().into()));
     row(&model.model)
-        .detail(format::host(&model.base_url))
+        .detail(if model.is_built_in() { t("built_in.title") } else { format::host(&model.base_url) })
         .button(if is_active { badge(Tone::Good, t("models.in_use")) } else { choose.style("quiet").view() })
         .button(delete_button(&model.model, sends(RemoveModel { id: model.id.clone() })))
         .opens(goes(format!("models/{}", model.id)))
@@ -39,6 +39,9 @@ pub fn edit(id: String) -> AnyView {
     let Some(model) = setting(|settings| settings.models.iter().find(|model| model.id == id).cloned()) else {
         return gone();
     };
+    if model.is_built_in() {
+        return built_in::view();
+    }
     load_once(ListPresets {}, move |presets| model_form::view(presets, model.clone()))
 }
 
@@ -47,7 +50,7 @@ pub fn first_run() -> AnyView {
     stack(parts![div("welcome", greeting), connect(), button(t("first_run.bridge"), goes("bridge")).style("quiet")])
 }
 
-/// Offers the servers on this computer, and a form for any other.
+/// Offers the servers on this computer, the built-in models, and a form for any other.
 fn connect() -> AnyView {
     load_once(ListPresets {}, |presets| {
         let known = presets.clone();
@@ -72,7 +75,11 @@ fn connect() -> AnyView {
             base_url: preset.base_url.clone(),
             ..Default::default()
         });
-        parts![local, section(t("models.with_key"), parts![model_form::view(presets, blank.unwrap_or_default())])]
+        parts![
+            local,
+            built_in::view(),
+            section(t("models.with_key"), parts![model_form::view(presets, blank.unwrap_or_default())])
+        ]
     })
 }
 

@@ -2,6 +2,7 @@
 //! [`RawPorts`], which the host hands to the gate and to nothing else.
 
 mod bridge;
+mod built_in;
 mod camera;
 mod documents;
 mod downloads;
@@ -22,6 +23,7 @@ use std::{cell::OnceCell, rc::Rc};
 use protocol::{Result, error};
 
 pub use bridge::{Focus, Socket, Sockets, TabGroups};
+pub use built_in::{BrowserModel, Computer, Engine};
 pub use camera::{Camera, Drawing, Encoding, Mark, Picture};
 pub use documents::Documents;
 pub use downloads::{Download, DownloadState, Downloads};
@@ -51,6 +53,8 @@ pub struct Ports {
     pub downloads: Optional<dyn Downloads>,
     pub pdf: Optional<dyn PdfReader>,
     pub documents: Optional<dyn Documents>,
+    pub engine: Optional<dyn Engine>,
+    pub browser_model: Optional<dyn BrowserModel>,
     pub focus: Optional<dyn Focus>,
     pub tab_groups: Optional<dyn TabGroups>,
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod camera;
 mod driver;
+mod engine;
 mod files;
 mod http;
 mod inspector;
@@ -15,6 +16,7 @@ use std::{cell::RefCell, pin::pin, rc::Rc};
 pub use browser::FakeBrowser;
 pub use camera::FakeCamera;
 pub use driver::{FakeDriver, FakeInput};
+pub use engine::FakeEngine;
 pub use files::{FakeDownloads, FakePdfReader};
 use futures::{FutureExt, executor::LocalPool};
 pub use http::{FakeHttp, response};
@@ -73,6 +75,8 @@ impl World {
             downloads: Optional::default(),
             pdf: Optional::default(),
             documents: Optional::default(),
+            engine: Optional::default(),
+            browser_model: Optional::default(),
             focus: Optional::default(),
             tab_groups: Optional::default(),
         };
