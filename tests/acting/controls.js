@@ -23,6 +23,24 @@ export function controls(t) {
     assert.equal(await tab.js('shown.textContent'), 'Floor 7.');
   });
 
+  test('a select whose input is a search box, or a speck beside its label, is set', async () => {
+    const select = (name, input) => `<label for="${name}">${name}</label>
+      <div class="face" style="width: 200px; height: 30px"><span></span><input id="${name}" role="combobox" ${input}></div>`;
+    const tab = await t.load(`${select('Crew', 'type="search"')}${select('Deck', 'readonly style="all: unset; width: 1px; scale: .01"')}
+      <ul role="listbox" id="list" hidden><li role="option">Upper<li role="option">Lower</ul>
+      <script>
+        for (const face of document.querySelectorAll('.face')) {
+          face.onmousedown = face.oninput = () => {
+            list.hidden = false;
+            list.onclick = ({ target }) => { [face.firstChild.textContent, face.lastChild.value, list.hidden] = [target.textContent, '', true]; };
+          };
+        }
+      </script>`);
+    await tab.set('Crew', 'Upper');
+    await tab.set('Deck', 'Lower');
+    assert.deepEqual(await tab.js('[...document.querySelectorAll(".face")].map((face) => face.textContent)'), ['Upper', 'Lower']);
+  });
+
   test('a list is searched by its own box, ticked where it is not, and closed, which commits it', async () => {
     const tab = await t.load(`<div role="combobox" aria-label="Tags" aria-controls="list" aria-expanded="false" tabindex="0" id="box">Tags
         <div role="listbox" id="list" hidden><input id="filter" aria-label="Filter"><a href="#" class="checked">red</a> <a href="#">blue</a> <a href="#" id="far" hidden>teal</a></div></div>

@@ -5,7 +5,7 @@ import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 
 /** Makes Chrome refuse WebAssembly in content scripts. A test page's own scripts carry `nonce="test"`. */
-export const STRICT_CSP = "script-src 'self' 'nonce-test'";
+export const STRICT_CSP = "script-src 'self' 'nonce-test'; script-src-attr 'unsafe-inline'";
 
 const SELF_SIGNED = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout -';
 

@@ -74,7 +74,7 @@ proptest! {
     #[test]
     fn a_stored_value_never_survives_scrubbing(value in "[!-~]{6,20}", before: String, after: String) {
         let mut vault = Vault::default();
-        vault.save(SecretInfo { name: "a".into(), origin: "a.com".into(), kind: SecretKind::Password }, value.clone()).unwrap();
+        vault.save(SecretInfo { name: "a".into(), origin: "a.com".into(), kind: SecretKind::Password }, value.clone(), false).unwrap();
         let text = [before, value.clone(), after].concat();
         prop_assert!(!vault.scrubber([]).scrub(&text).contains(&value));
     }

@@ -256,7 +256,7 @@ mod tests {
     #[test]
     fn a_row_that_is_known_by_one_text_may_hold_anything_else() {
         let row = |rings: &str, own: usize| {
-            let mut place = place(rings);
+            let mut place = Place { in_item: true, ..place(rings) };
             place.rings.iter_mut().take(own).for_each(|ring| ring.in_card = true);
             place
         };

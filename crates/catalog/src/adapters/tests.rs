@@ -26,7 +26,9 @@ fn every_example_holds() {
 #[test]
 fn look_alike_hosts_match_nothing() {
     // These go by the path, or by a word that any host may hold.
-    let open = |adapter: &Builtin, url: &str| ["wordpress", "mastodon"].contains(&adapter.name) || url.contains("bank");
+    let open = |adapter: &Builtin, url: &str| {
+        ["wordpress", "mastodon", "gitea", "roundcube", "jupyter"].contains(&adapter.name) || url.contains("bank")
+    };
     for adapter in BUILTIN {
         for url in adapter.matches.iter().filter(|url| !open(adapter, url)) {
             let url = Url::parse(url).unwrap();

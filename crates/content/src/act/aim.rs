@@ -122,7 +122,12 @@ fn bring_into_reach(element: &Element) -> Result<Point> {
 /// What a person would press: the element, its children where it has no box itself, its labels, or its face.
 fn surfaces(element: &Element) -> Vec<Element> {
     let children = if boxes(element).is_empty() { element.elements("children") } else { Vec::new() };
-    [vec![element.clone()], children, element.elements("labels"), face::of(element).into_iter().collect()].concat()
+    let mut stand_ins = [element.elements("labels"), face::of(element).into_iter().collect()];
+    // A label only focuses a select, where its face opens it.
+    if js::is(element, "[role=combobox]") {
+        stand_ins.reverse();
+    }
+    [vec![element.clone()], children, stand_ins.concat()].concat()
 }
 
 fn best_point(element: &Element) -> Result<Point> {

@@ -22,6 +22,9 @@ const EDITABLE: &str =
 /// Widgets that draw their own suggestions turn the browser's off.
 const SUGGESTING: &str = "[type=search],[role=searchbox],[role=combobox],[aria-autocomplete],input[autocomplete=off]";
 
+/// A box whose text is its value. The search input of a select has neither a name nor a hint, since it only filters.
+const SEARCHES: &str = "[type=search]:is([name],[placeholder],[role=search] *,search *)";
+
 /// Masks, codes and scanners, which build their value from keys.
 const WANTS_KEYS: &str = "[onkeydown],[onkeypress],[maxlength='1'],[autocomplete=one-time-code],[data-mask],\
                           [data-inputmask],[data-maska],[placeholder*=__],[role=spinbutton]:not(input)";
@@ -101,7 +104,7 @@ pub fn kind(element: &Element) -> FieldKind {
         ("input", "date" | "time" | "month" | "week" | "datetime-local" | "color" | "range") => FieldKind::Native,
         ("input", "button" | "submit" | "reset" | "image" | "hidden") => FieldKind::Other,
         ("input", _) if offers_list && js::is(element, "[readonly],[aria-readonly=true]") => FieldKind::Chooser,
-        ("input", input) if input != "search" && offers_list => FieldKind::Suggest,
+        ("input", _) if offers_list && !js::is(element, SEARCHES) => FieldKind::Suggest,
         ("input", _) if js::is(element, "[role=combobox] *") => FieldKind::Suggest,
         ("input", _) => FieldKind::Line,
         _ if element.flag("isContentEditable") => FieldKind::Rich,
