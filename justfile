@@ -78,7 +78,7 @@ test-slow: dist store first-release schemathesis (test-browser "--test-concurren
     npx --yes web-ext@10.9.0 lint --source-dir dist/firefox
     npx --yes web-ext@10.9.0 lint --source-dir dist/store/firefox
 
-# The extension against real llama.cpp and Ollama servers, with a very small model. It installs all three.
+# The built-in engine, and real llama.cpp and Ollama servers, with a very small model. It installs what they need.
 test-model: build && (test-browser "tests/model/*.test.js")
     @scripts/local-model.sh
 
@@ -108,6 +108,16 @@ bench-panel: build node-modules (browser "chrome")
 # Replay taught clicks on changed copies of saved real pages. Takes the number of targets on each page.
 bench-replay *targets: build node-modules (browser "chrome")
     node bench/replay.js "$@"
+
+# SmolLM3-3B on a real Ollama: 10 questions and 20 tasks, beside version 0.1.0. It takes hours on two cores, and resumes.
+bench-model *args: build first-release miniwob-pages (browser "chrome")
+    @scripts/bench-model.sh
+    node bench/model/run.js "$@"
+
+# The speed of the built-in engine beside native llama.cpp. Takes --model, --threads, --rounds and --lines.
+bench-engine *args: build (browser "chrome")
+    @scripts/local-model.sh
+    node bench/model/speed.js "$@"
 
 # Save a sample of each store of this version, which later versions must open.
 sample-stores: build node-modules (browser "chrome")

@@ -1,51 +1,15 @@
 // The built extension against real llama.cpp and Ollama servers. Their model has 135 million parameters: it proves
 // the wire, and can do no task that is not dictated to it.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
-import { Site, corpus, inBrowsers, refOf, until } from '../harness/index.js';
+import { corpus, inBrowsers, refOf, until } from '../harness/index.js';
 import { all, begin, last } from '../runs/util.js';
+import { llama, ollama } from './servers.js';
 
-const DIR = path.join(process.env.TABWRIGHT_CACHE ?? path.join(os.homedir(), '.cache/tabwright'), 'local-model');
 const SLOW_MS = 800_000;
 const pages = corpus('pages');
-
-/**
- * Starts a server on a free port for one test, and returns its address once `ready` answers. Its threads share the
- * cores with a browser, so they must not spin.
- */
-async function serve(context, ready, command) {
-  const spare = await Site.start();
-  const { port } = spare;
-  await spare.close();
-  const [file, args, env] = command(port);
-  const server = spawn(path.join(DIR, file), args, { env: { PATH: process.env.PATH, HOME: DIR, OMP_WAIT_POLICY: 'PASSIVE', ...env }, stdio: 'ignore' });
-  const exited = once(server, 'exit');
-  context.after(() => (server.kill(), exited));
-  const url = `http://127.0.0.1:${port}`;
-  await until(() => fetch(url + ready).then((response) => response.ok, () => false), `${file} to start`, 120_000);
-  return url;
-}
-
-const llama = (context) =>
-  serve(context, '/health', (port) => [
-    'llama/bin/llama-server',
-    [
-      ...`--host 127.0.0.1 --port ${port} -c 8192 -np 1 --poll 0 -fa on --offline --no-ui --temp 0 -n 48`.split(' '),
-      ...['-m', path.join(DIR, 'model.gguf'), '--chat-template-file', path.join(import.meta.dirname, 'tools.jinja')],
-    ],
-  ]);
-
-const ollama = (context) =>
-  serve(context, '/api/tags', (port) => [
-    'ollama/bin/ollama',
-    ['serve'],
-    { OLLAMA_HOST: `127.0.0.1:${port}`, OLLAMA_MODELS: path.join(DIR, 'ollama-models'), OLLAMA_NO_CLOUD: '1' },
-  ]);
 
 inBrowsers((t) => {
   const chromeOnly = t.name !== 'chrome' && 'the wire is the same in both browsers';
