@@ -34,6 +34,7 @@ test("the browser's own model is offered first, fetched by a click, and cited", 
   await panel.page.evaluate(`(${stub})(globalThis)`);
   await panel.waitFor('li', 'The browser first downloads it');
   await panel.click('Use this model');
+  await panel.waitFor('#message');
   await panel.say('What does a kettle cost?');
   await panel.waitFor('.entry .citation.good');
   const { asked } = await ext.api('storage.session.get', 'asked');

@@ -101,7 +101,7 @@ fn a_broken_download_keeps_its_pieces_and_resumes_with_or_without_ranges() {
     for serving in [Serving::Well, Serving::WithoutRanges] {
         let bench = Bench::new(Serving::CutAt(PIECE + 10));
         let BuiltIn { weights: kept, fault, .. } = bench.download("a/b/m.gguf").unwrap();
-        assert!(fault.unwrap().message.starts_with("The download broke off at 9 MB"));
+        assert!(fault.unwrap().message.starts_with("The download broke off at 8 MB"));
         assert_eq!(
             kept.map(|kept| (kept.stage, kept.received, kept.licence)),
             Some((Stage::Paused, PIECE as u64, "mit".into()))
@@ -143,7 +143,7 @@ fn each_refusal_names_its_cause() {
         ("a/c/m.gguf", "no public model a/c"),
         ("a/b/n.gguf", "has no file n.gguf"),
         ("a/b/unhashed.gguf", "states no hash"),
-        ("a/b/huge.gguf", "at most 2.1 GB"),
+        ("a/b/huge.gguf", "at most 2.0 GB"),
     ] {
         assert!(refusal(name).contains(cause), "{}", refusal(name));
     }

@@ -87,7 +87,7 @@ impl Engine for Wllama {
         let adapter = call(&navigator, "gpu.requestAdapter", &[]).await.unwrap_or_default();
         let has_halves = api::invoke(&adapter, "features.has", &["shader-f16".into()]).is_ok_and(|has| has.is_truthy());
         Computer {
-            memory: number(&navigator, "deviceMemory").map(|gigabytes| (gigabytes * 1e9) as u64),
+            memory: number(&navigator, "deviceMemory").map(|gigabytes| (gigabytes * f64::from(1 << 30)) as u64),
             free_disk: number(&disk, "quota").zip(number(&disk, "usage")).map(|(quota, usage)| (quota - usage) as u64),
             cores: number(&navigator, "hardwareConcurrency").unwrap_or_default() as u32,
             gpu: has_halves && api::get(&adapter, "info.isFallbackAdapter").is_falsy(),

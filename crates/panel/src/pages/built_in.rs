@@ -34,7 +34,20 @@ pub fn view() -> AnyView {
         Some(Err(error)) => error_box(&error, None),
         Some(Ok(status)) => untrack(|| choices(status, received)),
     });
-    section(t("built_in.title"), parts![body])
+    // What a click has started may be drawn above the part of the page that is in sight.
+    Effect::new(move |was_shown: Option<bool>| {
+        if was_shown == Some(true) {
+            let nearest = browser::to_js(&serde_json::json!({"block": "nearest"}));
+            let typing = || browser::find(":is(input, textarea, select):focus").is_some();
+            browser::later(0, move || {
+                if let Some(shown) = browser::find(".built-in").filter(|_| !typing()) {
+                    browser::invoke(&shown, "scrollIntoView", &[nearest]).ok();
+                }
+            });
+        }
+        status.read().is_some()
+    });
+    section(t("built_in.title"), parts![div("built-in", parts![body])])
 }
 
 fn choices(BuiltIn { browser_model, fitness, weights, fault }: BuiltIn, received: RwSignal<u64>) -> AnyView {

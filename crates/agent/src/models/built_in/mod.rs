@@ -116,11 +116,12 @@ fn has_memory(computer: &Computer, weights: u64) -> bool {
     computer.memory.is_none_or(|memory| weights + WORKING_MEMORY <= memory / 4 * 3)
 }
 
+/// In the units that the panel shows.
 fn size(bytes: u64) -> String {
-    if bytes < 1_000_000_000 {
-        format!("{} MB", bytes.div_ceil(1_000_000))
+    if bytes < 1000 << 20 {
+        format!("{} MB", bytes.div_ceil(1 << 20))
     } else {
-        format!("{:.1} GB", bytes as f64 / 1e9)
+        format!("{:.1} GB", bytes as f64 / f64::from(1 << 30))
     }
 }
 
