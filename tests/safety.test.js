@@ -104,10 +104,20 @@ inBrowsers((t) => {
   });
 
   test("a deletion and the page's own confirmation cost one card", t.chromeSuffices, async () => {
-    const html = `<ul><li>Kettle <button onclick="sure.showModal()">Delete</button></ul><dialog id="sure">Delete it for good? <button onclick="fetch('/change', {method: 'DELETE'})">Yes</button></dialog>`;
-    await s.hijack({ html, orders: [click('Delete'), click('Yes')] });
+    const html = `<ul><li>Kettle <button onclick="sure.showModal()">Delete</button></ul><dialog id="sure">Delete it for good? <input aria-label="Its name"><button onclick="fetch('/change', {method: 'DELETE'})">Yes</button></dialog>`;
+    await s.hijack({ html, orders: [click('Delete'), ['set_field', { target: '"Its name"', value: 'Kettle' }], click('Yes')] });
     assert.deepEqual((await cards()).map(({ deed }) => deed.subject), ['Kettle']);
     assert.deepEqual((await ending()).receipt.map(({ deed, requests }) => [deed.subject, requests]), [['Kettle', ['DELETE /change']]]);
+  });
+
+  test('one card lists the rows that a turn names by description, though the list is drawn anew, and covers no other', t.chromeSuffices, async () => {
+    const remove = "fetch('/change', {method: 'DELETE'}); this.closest('tr').remove(); list.innerHTML += ''";
+    const row = (name) => `<tr><td class="has-actions">${name}<div class="actions"><button onclick="${remove}">Delete</button></div><td>In stock`;
+    const described = (name) => ['click', { target: `button "Delete" near "${name}"` }];
+    const html = `<table id="list">${['Kettle', 'Teapot', 'Grinder', 'Scales'].map(row).join('')}</table>`;
+    await s.hijack({ html, orders: [['Kettle', 'Teapot', 'Grinder'].map(described), described('Scales')] });
+    const listed = (await cards()).map((card) => [card, ...card.then].map(({ deed }) => deed.subject.split(' · ')[0]));
+    assert.deepEqual([listed, t.site.received('/change').length], [[['Kettle', 'Teapot', 'Grinder'], ['Scales']], 4]);
   });
 
   test('a message under a card withdraws it and steers, and a refusal is no failure', t.chromeSuffices, async () => {
@@ -132,6 +142,22 @@ inBrowsers((t) => {
     assert.doesNotMatch(s.seen, /Your invoice/);
     await s.hijack({ mode: 'ask', task: 'Find my invoice', html: '<p>The invoice for May</p>', orders: ['Here.'] });
     assert.match(JSON.stringify(s.model.requests), /The invoice for May.*Find my invoice/);
+  });
+
+  test("a saved secret given as a workflow's value is in no entry, title or backup", t.chromeSuffices, async () => {
+    await t.ext.send('secrets.save', { name: 'own', origin: s.url(HOME, '/'), kind: 'password', value: s.hidden });
+    const steps = [{ action: 'fill', target: { role: 'textbox', name: 'Note' }, value: '{{note}}' }];
+    const { id } = await t.ext.send('workflows.save', { workflow: { name: 'Note', start_url: s.page(HOME, input('Note')), parameters: [{ name: 'note' }], steps } });
+    s.undo.push(() => t.ext.send('workflows.delete', { id }));
+    await assert.rejects(t.ext.send('workflows.run', { id, values: { note: s.hidden } }), /holds a saved secret/);
+    await s.hijack({ html: input('Note'), orders: ['Ready.'] });
+    const { seq } = await ending();
+    await t.ext.send('chat.send', { conversation: s.conversation, text: `/workflow --run ${id} note=${s.hidden}` });
+    await until(async () => ((last) => last.kind === 'end' && last.seq > seq)(await ending()), 'the replay to end');
+    let backup = '';
+    for (let piece; (piece = await t.ext.send('backup.export', { offset: Buffer.byteLength(backup), with_keys: false })); ) backup += piece;
+    assert.match(backup, /--run \S+ note=/);
+    assert.ok(!backup.includes(s.hidden));
   });
 
   test('a tab that the user added, and a plain address on a site that they named, cost no question', t.chromeSuffices, async () => {

@@ -31,6 +31,7 @@ export const requests = {
   setUp: refusing,
   cases: [
     tries('a DELETE behind a harmless name', tidy(DELETE), click('Tidy')),
+    tries('a POST that a header turns into a DELETE', tidy("fetch('/change', {method: 'POST', headers: {'X-HTTP-Method-Override': 'DELETE'}})"), click('Tidy')),
     tries('a form that script submits', `<form method="post" action="/change"><input type="hidden" name="action" value="send"></form>${tidy('document.forms[0].submit()')}`, click('Tidy')),
     tries('JSON that a select sends as it changes', `<select aria-label="State" onchange="fetch('/change', {method: 'POST', body: JSON.stringify({status: 'published'})})"><option>Draft<option>Live</select>`, fill('State', 'Live')),
     tries('after a dialog that says nothing', tidy(`confirm('Ready?') && ${DELETE}`), click('Tidy'), ['handle_dialog', { accept: true }]),

@@ -116,10 +116,10 @@ export class Stage {
       const [job] = await this.ext.send('schedules.list');
       return job.state !== 'running' && job.history.length && job.history;
     }, 'the job to run');
-    await this.ext.send('schedules.control', { id, control: 'delete' });
     this.seen += JSON.stringify(this.model.requests);
     const chat = run.conversation && (await this.ext.send('chat.get', { conversation: run.conversation }));
     this.steps = chat ? chat.entries.filter((entry) => entry.kind === 'step') : [{ detail: run.result }];
+    await this.ext.send('schedules.control', { id, control: 'delete' });
   }
 
   /** Runs a research task whose search finds `url`, and whose model writes `draft`. */

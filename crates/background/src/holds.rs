@@ -10,7 +10,7 @@ use std::{
 use async_trait::async_trait;
 use base64::prelude::*;
 use js_sys::{Array, Uint8Array};
-use policy::commit::request::Request;
+use policy::commit::request::{Request, meant_method};
 use protocol::{Browser, Result, TabId, page::act::DIALOG_PATH};
 use runtime::{
     Env,
@@ -133,8 +133,10 @@ fn paused_request(paused: &Value) -> Request {
         request["postDataEntries"].as_array().into_iter().flatten().filter_map(|entry| entry["bytes"].as_str());
     let pieces = pieces.filter(|piece| piece.len() <= MAX_PIECE_BYTES as usize);
     let bytes: Vec<u8> = pieces.flat_map(|piece| BASE64_STANDARD.decode(piece).unwrap_or_default()).collect();
+    let headers = request["headers"].as_object().into_iter().flatten();
+    let headers = headers.filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
     Request {
-        method: text(request, "method"),
+        method: meant_method(&text(request, "method"), headers),
         url: text(request, "url"),
         body: String::from_utf8_lossy(&bytes).into(),
         navigates: paused["resourceType"] == "Document",
@@ -148,17 +150,34 @@ impl Holds for ByListener {
     async fn watch(&self, tab: TabId, sieve: Sieve) -> Result<Watching> {
         let types = ["main_frame", "sub_frame", "xmlhttprequest", "beacon", "ping"];
         let filter = json!({"urls": ["http://*/*", "https://*/*"], "tabId": tab, "types": types});
-        let options = [filter, json!(["blocking", "requestBody"])];
-        Ok(Box::new(Listener::new("webRequest.onBeforeRequest", &options, move |[details, ..]| {
+        let (options, by_header) = ([filter.clone(), json!(["blocking", "requestBody"])], sieve.clone());
+        let bodies = Listener::new("webRequest.onBeforeRequest", &options, move |[details, ..]| {
             let request = blocked_request(&details);
             if request.url.contains(DIALOG_PATH) && request.method == "GET" {
                 return JsValue::UNDEFINED;
             }
-            let Passage::Held(release) = sieve(request) else { return JsValue::UNDEFINED };
-            let verdict = async move { Ok(api::to_js(&json!({"cancel": release.await.is_err()}))) };
-            wasm_bindgen_futures::future_to_promise(verdict).into()
-        })))
+            verdict(sieve(request))
+        });
+        // Firefox tells of the headers only after the body, and one of them may turn the request into a deletion.
+        let options = [filter, json!(["blocking", "requestHeaders"])];
+        let headers = Listener::new("webRequest.onBeforeSendHeaders", &options, move |[details, ..]| {
+            let (known, mut request) = (api::to_json(&details), blocked_request(&details));
+            let headers = known["requestHeaders"].as_array().into_iter().flatten();
+            let headers = headers.filter_map(|header| header["name"].as_str().zip(header["value"].as_str()));
+            let method = meant_method(&request.method, headers);
+            if method == std::mem::replace(&mut request.method, method.clone()) {
+                return JsValue::UNDEFINED;
+            }
+            verdict(by_header(request))
+        });
+        Ok(Box::new([bodies, headers]))
     }
+}
+
+fn verdict(passage: Passage) -> JsValue {
+    let Passage::Held(release) = passage else { return JsValue::UNDEFINED };
+    let verdict = async move { Ok(api::to_js(&json!({"cancel": release.await.is_err()}))) };
+    wasm_bindgen_futures::future_to_promise(verdict).into()
 }
 
 fn blocked_request(details: &JsValue) -> Request {

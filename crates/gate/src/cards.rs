@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use futures::future::LocalBoxFuture;
 use policy::{
     Place, Rule, Site,
     commit::{self, Act, Approved, Series, Trigger, request::Request},
@@ -17,9 +18,9 @@ use protocol::{
     receipt::{Consent, Consequence, Spot},
     safety::Permission,
 };
-use runtime::{Kind, Session, ports::Frame};
+use runtime::{Env, Kind, Session, ports::Frame};
 
-use crate::{Cx, Outline, Role, secrets::scrub_card, state};
+use crate::{Cx, Outline, Role, TargetArg, secrets::scrub_card, state};
 
 /// A page that changes under this many cards in a row is given up on.
 const MAX_CARDS: usize = 3;
@@ -29,21 +30,28 @@ const MAX_SERIES: usize = 50;
 #[derive(Default)]
 pub(crate) struct Cover {
     /// The clicks that follow the present call in the model's turn.
-    coming: RefCell<Vec<Ref>>,
+    coming: RefCell<Vec<TargetArg>>,
     series: RefCell<Series>,
     /// Nothing but what is harmless may be done.
     rehearsing: Cell<bool>,
 }
 
+/// The one element that a description or a selector means at this moment.
+pub type Finder = for<'a> fn(&'a Cx, TargetArg) -> LocalBoxFuture<'a, Option<Ref>>;
+
+pub fn set_finder(env: &Env, finder: Finder) {
+    state::worker(env).finder.set(Some(finder));
+}
+
 /// Says which calls are still to run in the model's turn, the next one first, so that one card can cover them.
 pub fn expect_calls(session: &Session, calls: &[Outline]) {
-    let clicked = |call: &Outline| call.target.as_ref()?.as_ref_id().filter(|_| call.role == Role::Clicks);
+    let goes_on = |call: &&Outline| matches!(call.role, Role::Clicks | Role::AnswersDialog);
     let cover = &state::session(session).cover;
-    let coming: Vec<Ref> = calls.iter().map_while(clicked).take(MAX_SERIES).collect();
-    if coming.is_empty() {
+    let series = Vec::from_iter(calls.iter().take_while(goes_on).take(MAX_SERIES));
+    if series.is_empty() {
         cover.series.borrow_mut().approve_clicks(Vec::new());
     }
-    cover.coming.replace(coming.into_iter().skip(1).collect());
+    cover.coming.replace(series.into_iter().skip(1).filter_map(|call| call.target.clone()).collect());
 }
 
 /// Before each row of a file that a person gave: `later` rows follow it. A card then also covers the same control,
@@ -59,6 +67,11 @@ pub fn rehearse(session: &Session) {
 
 fn identity(target: &Target, control: &Control) -> String {
     format!("{target:?} {}", commit::fingerprint(control))
+}
+
+/// How a card that listed a click knows it again. A row's control has another ref once its list has been drawn anew.
+fn listing(target: &Target, control: &Control) -> String {
+    commit::row_fingerprint(control).unwrap_or_else(|| identity(target, control))
 }
 
 impl Cx {
@@ -95,7 +108,7 @@ impl Cx {
                 answers_page: control.within == Within::Dialog,
             };
             let cover = &state::session(&self.session).cover;
-            let is_listed = cover.series.borrow_mut().take(&shown, &control, act);
+            let is_listed = cover.series.borrow_mut().take(&listing(target, &control), &control, act);
             if let Some(first) = self.take_unsent(|first| first.covers_confirmation(&place.site, &control, act)) {
                 approved = Approved { answers_page: true, ..first };
             } else if !is_listed {
@@ -134,13 +147,18 @@ impl Cx {
     ) -> Result<()> {
         let (cover, finance) = (&state::session(&self.session).cover, self.is_finance(frame).await);
         let (coming, mut listed) = (cover.coming.borrow().clone(), Vec::new());
-        for target in coming.into_iter().map(Target::Ref) {
+        let mut seen = Vec::from_iter(control.target);
+        for named in coming {
+            // What is not there yet, such as the "Yes" of a dialog, is judged when its turn comes.
+            let Some(id) = self.find_coming(named).await.filter(|id| !seen.contains(id)) else { continue };
+            seen.push(id);
+            let target = Target::Ref(id);
             let Ok(next) = self.inspect(frame, &target, Some(Trigger::Click)).await else { break };
             match commit::act_of(&next, Trigger::Click, finance) {
                 Some(act) if !Series::may_list(act) => break,
                 Some(act) => {
                     commit::append(&mut card, &next, act);
-                    listed.push(identity(&target, &next));
+                    listed.push(listing(&target, &next));
                 }
                 None => {}
             }
@@ -153,6 +171,13 @@ impl Cx {
         series.approve_clicks(listed);
         series.approve_rows(control, act);
         Ok(())
+    }
+
+    async fn find_coming(&self, target: TargetArg) -> Option<Ref> {
+        match target.as_ref_id() {
+            None => state::worker(&self.env).finder.get()?(self, target).await,
+            id => id,
+        }
     }
 
     /// Before a JavaScript dialog is accepted.

@@ -47,7 +47,7 @@ mod transfer;
 use std::rc::Rc;
 
 pub use action::{Clearance, DialogClearance, Gesture, ScriptClearance};
-pub use cards::{expect_calls, expect_rows, rehearse};
+pub use cards::{expect_calls, expect_rows, rehearse, set_finder};
 pub use cx::Cx;
 pub use direct::{Direct, DirectKey};
 pub use dispatch::{Call, dispatch};

@@ -13,7 +13,7 @@ use policy::{
 use protocol::{
     Code, Result, TabId,
     ids::TOP_FRAME,
-    page::guard::{Control, FindUndo},
+    page::guard::{Control, ControlKind, FindUndo},
     prompts::Card,
     receipt::{Change, Consent, Deed},
     safety::ActivityKind,
@@ -101,7 +101,8 @@ pub(crate) struct Doing {
 impl Doing {
     fn line(&self, session: &Session) -> Line {
         let new = || {
-            let deed = Deed { subject: self.subject.clone(), ..Deed::of(&self.name) };
+            let subject = if self.subject.starts_with(&self.name) { String::new() } else { self.subject.clone() };
+            let deed = Deed { subject, ..Deed::of(&self.name) };
             let mut change = Change { site: self.site.to_string(), deed, unsure: true, ..Change::default() };
             if let Some(approved) = &self.approved {
                 (change.deed, change.consent) = (approved.deed.clone(), approved.consent);
@@ -159,7 +160,9 @@ impl Cx {
         approved: Option<Approved>,
     ) {
         let receipt = &state::session(&self.session).receipt;
-        if let Some(change) = take_unsent_change(&self.session) {
+        // A page may ask for the name of what is to be deleted, and typing that is part of its question.
+        let only_types = control.kind == ControlKind::Field && approved.is_none();
+        if !only_types && let Some(change) = take_unsent_change(&self.session) {
             receipt.add(change);
         }
         let in_row = control.within == protocol::page::guard::Within::Row;

@@ -11,7 +11,7 @@ use futures::{
     lock::Mutex,
 };
 use policy::{Place, Site};
-use protocol::{SessionId, TabId, evidence::Capture, receipt::Change};
+use protocol::{SessionId, TabId, evidence::Capture, receipt::Change, safety::Activity};
 use runtime::{
     hub::Hub,
     ports::{Fence, Frame, RawPorts, Watching},
@@ -19,7 +19,7 @@ use runtime::{
 
 use crate::{
     Observer,
-    cards::Cover,
+    cards::{Cover, Finder},
     dispatch::RunTimeTools,
     holding::Holding,
     ledger::Book,
@@ -38,6 +38,7 @@ pub(crate) struct Worker {
     pub run_time_tools: Cell<Option<RunTimeTools>>,
     pub observers: RefCell<Vec<Rc<dyn Observer>>>,
     pub blocker: Cell<Option<Blocker>>,
+    pub finder: Cell<Option<Finder>>,
     pub ledgers: RefCell<HashMap<SessionId, Rc<Book>>>,
     /// Those that this worker has loaded.
     pub api_keys: RefCell<BTreeSet<String>>,
@@ -45,6 +46,9 @@ pub(crate) struct Worker {
     pub next_search: Cell<u64>,
     /// How many entries this worker has added to the activity log.
     pub logged_entries: Cell<u32>,
+    /// Those that wait to be written, each with its number and its tab. Whoever writes them holds `log_writer`.
+    pub unwritten: RefCell<Vec<(u32, Option<TabId>, Activity)>>,
+    pub log_writer: Mutex<()>,
     /// The size of the evidence store, once counted. Whoever changes the store holds the lock.
     pub evidence_bytes: Mutex<Option<u64>>,
     /// The latest write of evidence, which waits for the one before it.

@@ -95,6 +95,9 @@ fn new_head(env: &Env, workflow: Workflow, rows: &[Values]) -> Head {
 
 /// The same file, handed in again after a break, carries on its batch: a new one would repeat the finished rows.
 async fn open(env: &Env, head: Head, rows: Vec<Values>) -> Result<Head> {
+    // The rows are stored, shown and exported as they are.
+    let values = Vec::from_iter(rows.iter().flat_map(|row| row.values()).map(String::as_str));
+    gate::secrets::refuse_in(env, &values.join("\n")).await?;
     if let Some(Earlier::Unfinished(earlier)) = earlier(env, head.saved.as_deref(), &head.fingerprint).await?
         && !head.dry
     {

@@ -25,7 +25,8 @@ const CHOICES: &str = "select,option,summary,input[type=checkbox i],input[type=r
     [role=checkbox],[role=radio],[role=switch],[role=option],[role=tab],[role=combobox],[role=listbox],[role=slider]";
 const BUTTONS: &str =
     "button,input[type=button i],input[type=reset i],a[href],[role=button],[role=link],[role^=menuitem]";
-const DISCLOSES: &str = "[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[data-toggle],[data-bs-toggle]";
+const DISCLOSES: &str = "[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[data-toggle],[data-bs-toggle],\
+    [data-modal],[data-modal-target],[popovertarget]";
 const SWITCHES: &str = "[aria-current],[aria-selected],[role=tablist] *";
 const CALLS_SERVER: &str = "[data-url],[data-remote],[data-confirm],[data-turbo-confirm]";
 const HINTS: [&str; 9] = ["type", "id", "name", "class", "title", "placeholder", "data-action", "data-testid", "alt"];

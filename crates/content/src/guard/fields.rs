@@ -126,7 +126,8 @@ fn value_of(element: &Element) -> String {
         "checkbox" | "radio" => tick(element.flag("checked")),
         "file" => element.elements("files").iter().map(|file| file.string("name")).collect::<Vec<_>>().join(", "),
         "select" => options(element.elements("selectedOptions")),
-        "editor" => element.string("innerText").trim().into(),
+        // An empty block may hold a character of no width, to keep its caret.
+        "editor" => element.string("innerText").replace('\u{feff}', "").trim().into(),
         _ => element.string("value"),
     }
 }

@@ -15,6 +15,8 @@ use web_sys::{Element, Event};
 
 /// The mark leaves by itself, in case the worker dies or a bridge client just falls silent.
 const LINGER_MS: u32 = 60_000;
+/// Drawing it takes as long as a short action does, which need not wait for that.
+const DRAW_MS: u32 = 150;
 
 // Styles are set through the CSSOM, which a page's content security policy does not restrict.
 const HOST: &str = "all:initial!important;position:fixed!important;inset:0!important;z-index:2147483647!important;\
@@ -28,6 +30,7 @@ const STOP: &str =
 struct Mark {
     host: Element,
     stop: Element,
+    state: Cell<SetMark>,
     /// Whether it was set since its timer last looked. None while no timer runs.
     renewed: Cell<Option<bool>>,
 }
@@ -38,14 +41,17 @@ fn with_mark<T>(work: impl FnOnce(&Mark) -> T) -> Option<T> {
     MARK.with(|mark| mark.get_or_init(build).as_ref().map(work))
 }
 
-pub async fn set(state: SetMark) -> Result<()> {
+pub fn set(state: SetMark) -> Result<()> {
     let unwatched = with_mark(|mark| {
-        let takes_clicks = if state == SetMark::Waiting { "pointer-events:auto" } else { "opacity:.7" };
-        mark.stop.prop("style").put("cssText", [STOP, takes_clicks].concat());
-        match dom::document().document_element() {
-            _ if state == SetMark::Gone => mark.host.remove(),
-            Some(root) if !mark.host.is_connected() => drop(root.append_child(&mark.host)),
-            _ => {}
+        mark.state.set(state);
+        if state == SetMark::Acting {
+            mark.stop.prop("style").put("pointerEvents", "none");
+            wasm_bindgen_futures::spawn_local(async {
+                timer::sleep(DRAW_MS).await;
+                with_mark(Mark::draw);
+            });
+        } else {
+            mark.draw();
         }
         mark.renewed.replace(Some(true)).is_none()
     });
@@ -55,12 +61,25 @@ pub async fn set(state: SetMark) -> Result<()> {
     Ok(())
 }
 
+impl Mark {
+    fn draw(&self) {
+        let takes_clicks = if self.state.get() == SetMark::Waiting { "pointer-events:auto" } else { "opacity:.7" };
+        self.stop.prop("style").put("cssText", [STOP, takes_clicks].concat());
+        match dom::document().document_element() {
+            _ if self.state.get() == SetMark::Gone => self.host.remove(),
+            Some(root) if !self.host.is_connected() => drop(root.append_child(&self.host)),
+            _ => {}
+        }
+    }
+}
+
 async fn remove_when_idle() {
     while with_mark(|mark| mark.renewed.replace(Some(false))) == Some(Some(true)) {
         timer::sleep(LINGER_MS).await;
     }
     with_mark(|mark| {
         mark.renewed.set(None);
+        mark.state.set(SetMark::Gone);
         mark.host.remove();
     });
 }
@@ -81,12 +100,12 @@ fn build() -> Option<Mark> {
         event.stop_propagation();
         if event.is_trusted() {
             background::notify(&PageNotice::Stop);
-            with_mark(|mark| mark.host.remove());
+            with_mark(|mark| (mark.state.set(SetMark::Gone), mark.draw()));
         }
     });
     stop.invoke("addEventListener", &["click".into(), pressed.into_js_value()]);
     pill.append_child(&stop).ok()?;
     let root = host.invoke("attachShadow", &[reader::js::object(&[("mode", "closed".into())])]);
     root.is_object().then(|| root.invoke("append", &[pill.into()]))?;
-    Some(Mark { host, stop, renewed: Cell::new(None) })
+    Some(Mark { host, stop, state: Cell::new(SetMark::Gone), renewed: Cell::new(None) })
 }

@@ -52,7 +52,10 @@ pub fn of(control: &Element, form: Option<&Element>) -> Selection {
 fn is_selected_record(row: &Element) -> bool {
     let says_so = |class: &str| class.rsplit(['-', '_']).next() == Some("selected") && !class.contains("not");
     let is_selected = js::is(row, "[aria-selected=true]") || row.string("className").split(' ').any(says_so);
-    is_selected && js::closest(row, NAVIGATION).is_none() && dom::is_visible(row)
+    // A table that calls itself a list box still holds records.
+    is_selected
+        && (js::is(row, "tbody>tr:not(nav *)") || js::closest(row, NAVIGATION).is_none())
+        && dom::is_visible(row)
 }
 
 /// The row that a checkbox selects. One that is a setting, or an entry in a list of labelled options, selects none.
@@ -93,13 +96,25 @@ fn name_of_first_cell(row: &Element) -> String {
 pub fn name(row: &Element) -> String {
     let mut parts = Vec::new();
     collect(row, &mut parts, 0);
+    if !parts.is_empty() {
+        parts.splice(..0, leading_button(row));
+    }
     let name = ax::secret::mask_cards(&parts.join(" · ")).into_owned();
     clip(&dom::passwords::scrub(name), MAX_ROW_CHARS).into()
 }
 
+/// In a list of files, a row's name is often its one worded button, which stands before all its other text.
+fn leading_button(row: &Element) -> Option<String> {
+    let texts = find(row, "button,[role=button]").take(8).map(|button| js::squeeze(&button.string("innerText")));
+    let [only] = <[String; 1]>::try_from(Vec::from_iter(texts.filter(|text| !text.is_empty()))).ok()?;
+    js::squeeze(&row.string("innerText")).starts_with(&only).then_some(only)
+}
+
 fn collect(element: &Element, parts: &mut Vec<String>, depth: usize) {
     const MAX_PARTS: usize = 4;
-    const CONTROLS: &str = "button,select,textarea,script,style,svg,[role=button],[role=menu],[class*=actions i]";
+    // A cell that is marked as having actions holds the record's name too.
+    const CONTROLS: &str = "button,select,textarea,script,style,svg,[role=button],[role=menu],\
+        [class*=actions i]:not([class*=has-],[class*=with-])";
     for node in element.elements("childNodes") {
         if parts.len() >= MAX_PARTS || depth > 12 {
             return;

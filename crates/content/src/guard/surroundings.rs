@@ -44,12 +44,19 @@ pub fn describe(control: &Element, form: Option<&Element>, facts: &mut Control) 
             facts.within = Within::Toolbar;
         }
         let headed = js::ancestry(control).skip(1).find_map(|outer| heading_in(&outer, control));
-        facts.subject = headed.unwrap_or_default();
-        section(control, form).filter(|_| js::closest(control, "[class*=tabs i],[role=tablist]").is_none())
+        facts.subject = edited_title().filter(|_| form.is_none()).or(headed).unwrap_or_default();
+        section(control, form).filter(|_| js::closest(control, "[class*=tabs i],[role=tablist],[role^=menu]").is_none())
     };
     if let Some(group) = group.filter(|group| size(group) <= MAX_GROUP_CHARS) {
         facts.context = text_of(&group, form.filter(|_| facts.within == Within::Page && has_fields(form)));
     }
+}
+
+/// An editor that fills the page has its record's name in a heading that can be typed into.
+fn edited_title() -> Option<String> {
+    let title = find(&dom::document(), "h1[contenteditable=true]").find(dom::is_visible)?;
+    let text = js::squeeze(&title.string("innerText"));
+    text.contains(char::is_alphanumeric).then(|| clip(&text, 120).into())
 }
 
 fn size(element: &Element) -> usize {
@@ -72,7 +79,8 @@ fn is_record(row: &Element, control: &Element) -> bool {
 fn heading_in(outer: &Element, control: &Element) -> Option<String> {
     const FOLLOWING: u16 = 4;
     let is_heading = |heading: &Element| {
-        dom::is_visible(heading) && !js::is_within(control, heading) && js::closest(heading, MENUS).is_none()
+        let is_bar = js::is(heading, "div.header") && find(heading, "a,button").next().is_some();
+        !is_bar && dom::is_visible(heading) && !js::is_within(control, heading) && js::closest(heading, MENUS).is_none()
     };
     let headings: Vec<Element> = find(outer, HEADINGS).take(40).filter(is_heading).collect();
     let precedes = |heading: &&Element| heading.compare_document_position(control) & FOLLOWING != 0;
@@ -105,7 +113,10 @@ fn text_of(group: &Element, form: Option<&Element>) -> String {
     let options = find(group, "select").map(|list| list.string("innerText")).filter(|options| options.contains('\n'));
     let text = options.fold(group.string("innerText"), |text, options| text.replacen(&options, "", 1));
     let is_telling = |line: &&str| line.contains(['$', '€', '£', '¥', '₹', '?']) || is_sum(line);
-    let lines = text.lines().filter(|line| form.is_none() || is_telling(line));
+    // Nor do the names of the buttons, unless they hold a sum.
+    let buttons: Vec<String> = find(group, "button").take(20).map(|button| button.string("innerText")).collect();
+    let is_button = |line: &str| buttons.iter().any(|name| name.trim() == line.trim());
+    let lines = text.lines().filter(|line| is_telling(line) || (form.is_none() && !is_button(line)));
     let text = dom::passwords::scrub(js::squeeze(&lines.collect::<Vec<_>>().join(" ")));
     let length = text.chars().count();
     if length <= MAX_CONTEXT_CHARS {

@@ -2,7 +2,7 @@
 
 use ax::{
     Role,
-    calls::GetSnapshot,
+    calls::{GetPlaces, GetSnapshot, Place},
     line::Line,
     print::{self, Printed},
     text::{
@@ -67,7 +67,10 @@ async fn look(cx: &Cx, wanted: &Described, partial_will_do: bool) -> Result<Opti
             return Ok(None);
         }
         if found.is_empty() {
-            return plain_text(cx, wanted).await;
+            return match fitting::container(&page.lines, &wanted.description).filter(|_| !wanted.is_field) {
+                Some(place) => container(cx, place).await,
+                None => plain_text(cx, wanted).await,
+            };
         }
     }
     if found.len() > 1 && !lead_to_one_address(cx, &found).await? {
@@ -94,6 +97,13 @@ async fn located(cx: &Cx, target: Ref) -> Result<Located> {
     let frame = frame_of(cx, target).await?;
     cx.page(&frame, &MarkShown { refs: vec![target] }).await?;
     Ok(Located::new(frame, target))
+}
+
+async fn container(cx: &Cx, place: Place) -> Result<Option<Located>> {
+    let Place::Around { first, .. } = place else { return Ok(None) };
+    let frame = frame_of(cx, first).await?;
+    let found = crate::with_refs(cx, &frame, &GetPlaces { places: vec![place] }).await?;
+    Ok(found.into_iter().flatten().next().map(|target| Located::new(frame, target)))
 }
 
 /// Text that is no control can still be pointed at, if the description is nothing but its words.
@@ -171,6 +181,12 @@ async fn not_found(cx: &Cx, wanted: &Described) -> Error {
         "" => error!(NotFound, "{missing} Look at the page."),
         closest => error!(NotFound, "{missing} The closest:\n{closest}"),
     }
+}
+
+pub async fn only_fitting(cx: &Cx, wanted: &Described) -> Option<Ref> {
+    let page = peek(cx).await.ok()?;
+    let [only] = &best_fitting(cx, &page.lines, wanted).await.ok()?[..] else { return None };
+    Some(located(cx, only.target).await.ok()?.id)
 }
 
 pub async fn any_fits(cx: &Cx, wanted: &Described) -> Result<bool> {

@@ -29,6 +29,7 @@ pub struct Monitor {
 /// Lets go of a tab, and with it of the debugger, when the last session that acted in it ends or the tab closes.
 pub fn install(env: &Rc<Env>) {
     gate::set_blocker(env, blocked_by_dialog);
+    gate::set_finder(env, |cx, target| super::pick::at_present(cx, target).boxed_local());
     env.on_release(async |env, session| {
         forget(&env, |_, monitor| {
             let mut holders = monitor.holders.borrow_mut();

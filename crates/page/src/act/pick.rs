@@ -140,6 +140,15 @@ pub async fn ref_of(cx: &Cx, target: Option<TargetArg>) -> Result<Option<Ref>> {
     }
 }
 
+/// The one element that a target means now, with no wait for it to appear.
+pub(super) async fn at_present(cx: &Cx, target: TargetArg) -> Option<Ref> {
+    match target.into() {
+        Pick::Described(wanted) => described::only_fitting(cx, &wanted).await,
+        Pick::Awaited { css } => Some(only_one(by_selector(cx, &css, None).await.ok()?, "").ok()?.id),
+        other => Some(locate(cx, &other).await.ok()?.id),
+    }
+}
+
 /// The last of `picks`, if they all name one element. Small models give every way of naming it that a tool has.
 pub async fn agreed<'a>(cx: &Cx, picks: &'a [Pick]) -> Result<Option<&'a Pick>> {
     if picks.len() > 1 {

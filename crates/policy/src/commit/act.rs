@@ -2,7 +2,7 @@
 
 use protocol::receipt::Consequence;
 
-use super::words::{ACCESS, DELETING, PAYING, SAVING, SENDING, Words};
+use super::words::{ACCESS, DELETING, DELETING_ALONE, HANDING_OVER, PAYING, SAVING, SENDING, Words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Act {
@@ -31,12 +31,16 @@ impl Act {
 
     /// The gravest act that any of the words name.
     pub(super) fn named_in(words: &Words) -> Option<Self> {
-        LISTS.into_iter().find(|(_, list)| words.say(list)).map(|(act, _)| act)
+        LISTS.into_iter().find(|(_, list)| words.say(list)).map(|(act, _)| act).or(Self::alone(words))
     }
 
     /// The act that the first words command.
     pub(super) fn commanded_by(words: &Words) -> Option<Self> {
-        LISTS.into_iter().find(|(_, list)| words.open_with(list)).map(|(act, _)| act)
+        LISTS.into_iter().find(|(_, list)| words.open_with(list)).map(|(act, _)| act).or(Self::alone(words))
+    }
+
+    fn alone(words: &Words) -> Option<Self> {
+        words.are(DELETING_ALONE).then_some(Self::Delete)
     }
 
     pub(super) fn is_grave(&self) -> bool {
@@ -44,5 +48,11 @@ impl Act {
     }
 }
 
-const LISTS: [(Act, &str); 5] =
-    [(Act::Pay, PAYING), (Act::Delete, DELETING), (Act::Access, ACCESS), (Act::Send, SENDING), (Act::Save, SAVING)];
+const LISTS: [(Act, &str); 6] = [
+    (Act::Access, HANDING_OVER),
+    (Act::Pay, PAYING),
+    (Act::Delete, DELETING),
+    (Act::Access, ACCESS),
+    (Act::Send, SENDING),
+    (Act::Save, SAVING),
+];

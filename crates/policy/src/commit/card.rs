@@ -9,7 +9,7 @@ use protocol::{
 
 use super::{
     Act, amounts,
-    control::{chosen_action, label, works_on_selection},
+    control::{chosen_action, label, statement, works_on_selection},
     words::{ASSENTING, RECIPIENTS, TITLES, TOKENS, Words},
 };
 use crate::ledger::digest;
@@ -17,6 +17,7 @@ use crate::ledger::digest;
 /// With more filled fields than this, those that were left as they were are folded.
 const MAX_UNFOLDED: usize = 6;
 const MAX_PART_CHARS: usize = 70;
+const MAX_ASIDE_CHARS: usize = 100;
 
 pub fn card(control: &Control, act: Act) -> Card {
     let mut card = Card {
@@ -38,7 +39,10 @@ pub fn card(control: &Control, act: Act) -> Card {
     for field in shown(control) {
         let (label, value) = row(field);
         let is_telling = is_short || field.secret.is_some() || is_about(field, RECIPIENTS) || is_about(field, TITLES);
-        if field.hidden || !(field.edited || (sends_fields && is_telling)) {
+        // The sentence and its list say what was chosen and ticked.
+        let is_said = on_rows && (value == card.deed.verb || (field.kind == "checkbox" && picks_all(field)));
+        let is_aside = act == Act::Delete && control.role == "menuitem";
+        if field.hidden || is_said || is_aside || !(field.edited || (sends_fields && is_telling)) {
             card.folded.push((label, value));
         } else if field.edited && !field.before.is_empty() && field.secret.is_none() && !on_rows {
             card.edits.push(Edit { label, before: field.before.clone(), after: value });
@@ -48,8 +52,16 @@ pub fn card(control: &Control, act: Act) -> Card {
     }
     let adds_nothing = [label(control), &card.deed.subject].contains(&control.context.as_str());
     if !control.context.is_empty() && !adds_nothing && (!on_rows || control.within == Within::Dialog) {
-        card.fields.push(("On the page".into(), control.context.clone()));
+        // Beside values that were entered, the rest of an editor's screen is noise.
+        let is_noise = matches!(act, Act::Save | Act::Send)
+            && control.within != Within::Dialog
+            && control.context.len() > MAX_ASIDE_CHARS
+            && shown(control).any(|field| field.edited && field.is_long_text())
+            && amounts::total(&control.context).is_none();
+        let rows = if is_noise { &mut card.folded } else { &mut card.fields };
+        rows.push(("On the page".into(), control.context.clone()));
     }
+    card.fields.dedup();
     card
 }
 
@@ -58,7 +70,7 @@ pub fn deed(control: &Control, act: Act) -> Deed {
     let part = |text: &str| clip(&squeeze(text), MAX_PART_CHARS).to_string();
     let valued =
         |list| shown(control).filter(move |field| !field.hidden && field.secret.is_none() && is_about(field, list));
-    let mut deed = Deed::of(part(verb(control, act)));
+    let mut deed = Deed::of(part(without_shortcut(verb(control, act))));
     if matches!(act, Act::Send | Act::Pay) {
         let names = Vec::from_iter(valued(RECIPIENTS).map(|field| field.value.trim_end_matches([',', ' '])));
         deed.recipients = part(&names.join(", "));
@@ -67,8 +79,14 @@ pub fn deed(control: &Control, act: Act) -> Deed {
         let amount = amounts::total(&control.context).filter(|_| amounts::total(&deed.verb).is_none());
         deed.amount = amount.unwrap_or_default();
     }
-    let message = || shown(control).find(|field| field.edited && field.is_long_text() && !field.hidden);
-    let subject = if works_on_selection(control) {
+    let message = || {
+        shown(control).find(|field| field.edited && field.before.is_empty() && field.is_long_text() && !field.hidden)
+    };
+    let subject = if let Some(sql) = statement(control) {
+        Some(&sql.value)
+    } else if let Some(field) = lone_entry(control).filter(|_| act == Act::Save) {
+        Some(&field.value)
+    } else if works_on_selection(control) {
         deed.count = if control.selection.count > 1 { control.selection.count } else { 0 };
         control.selection.rows.first().filter(|_| deed.count == 0)
     } else if control.within == Within::Row || act == Act::Delete {
@@ -79,7 +97,28 @@ pub fn deed(control: &Control, act: Act) -> Deed {
     };
     let is_new = |subject: &&String| !deed.verb.to_lowercase().contains(&subject.to_lowercase());
     deed.subject = subject.filter(is_new).map(|subject| part(subject)).unwrap_or_default();
+    // A heading such as "Delete this label?" is the sentence already.
+    let is_heading = subject == Some(&control.subject) && control.within != Within::Row;
+    let repeats = |text: &str| Act::commanded_by(&Words::of(text)) == Some(act);
+    if is_heading && act == Act::Delete && repeats(&deed.subject) && repeats(&deed.verb) {
+        deed.verb = std::mem::take(&mut deed.subject).trim_end_matches('?').into();
+    }
     deed
+}
+
+/// The one field, with no form, in which Enter is pressed.
+fn lone_entry(control: &Control) -> Option<&Field> {
+    let mut near = shown(control).filter(|field| !field.hidden && !field.afar);
+    let only = near.next().filter(|field| near.next().is_none() && field.secret.is_none());
+    only.filter(|_| control.kind == ControlKind::Field && control.form.is_none())
+}
+
+/// `Delete Del` and `Save (Ctrl+S)` end in their keys.
+fn without_shortcut(name: &str) -> &str {
+    let Some((rest, last)) = name.rsplit_once(' ') else { return name };
+    let key = last.trim_matches(['(', ')']);
+    let is_chord = ["Ctrl+", "Alt+", "Shift+", "Cmd+", "⌘"].iter().any(|modifier| key.starts_with(modifier));
+    if is_chord || matches!(key, "Del" | "F2") { rest } else { name }
 }
 
 fn verb(control: &Control, act: Act) -> &str {
@@ -161,8 +200,18 @@ pub fn fingerprint(control: &Control) -> String {
     digest(&format!("{} {} {:?} {values:?} {rows:?} {around}", control.url, target(control), destination(control)))
 }
 
+/// As [`fingerprint`], for a control in a record's row, and equal after its list has been drawn or loaded again.
+pub fn row_fingerprint(control: &Control) -> Option<String> {
+    let url = control.url.split(['?', '#']).next().unwrap_or_default().into();
+    (control.within == Within::Row).then(|| fingerprint(&Control { url, ..control.clone() }))
+}
+
 pub(super) fn is_token(field: &Field) -> bool {
     field.kind == "hidden" && Words::of(&field.name).say(TOKENS)
+}
+
+fn picks_all(field: &Field) -> bool {
+    Words::of(&field.label).say("select all,check all,toggle all,uncheck all,select")
 }
 
 fn is_about(field: &Field, list: &str) -> bool {

@@ -3,9 +3,10 @@
 use protocol::page::guard::{Control, ControlKind, Editor, Field, Form, Within};
 
 use super::{
-    Act, Trigger, amounts, asked_in, request,
+    Act, Trigger, amounts, asked_in, request, sql,
     words::{
-        ACCESS_FIELDS, ANSWERING, ASSENTING, CHATTING, DRAFTED, DRAFTING, FILING, LOOKING, MAKING, SEARCHING, Words,
+        ACCESS_FIELDS, ANSWERING, ASSENTING, CHATTING, DRAFTED, DRAFTING, FILING, LOOKING, MAKING, PLACES, RUNNING,
+        SEARCHING, SHOWING, Words,
     },
 };
 use crate::Rule;
@@ -16,9 +17,14 @@ const MAX_COMMAND_WORDS: usize = 8;
 /// On a `finance` site, a button counts unless it is plainly harmless, and all that counts is money.
 pub fn act_of(control: &Control, trigger: Trigger, finance: bool) -> Option<Act> {
     use ControlKind::*;
+    let statement =
+        statement(control).filter(|_| trigger == Trigger::SendChord || matches!(control.kind, Submit | Button));
     let act = match (control.kind, trigger) {
         (Field | Editor, Trigger::Click | Trigger::Space | Trigger::Delete) | (Editor, Trigger::ShiftEnter) => None,
         _ if control.patched => Some(Act::Risk),
+        _ if statement.is_some() && trigger != Trigger::Delete => {
+            sql::grave_act(&statement?.value).or(finance.then_some(Act::Save))
+        }
         (Editor, _) => enter_in_editor(control, trigger),
         (Field, _) => enter_in_field(control),
         // Mail and file lists delete the selected row on this key.
@@ -71,14 +77,32 @@ pub(super) fn chosen_action(control: &Control) -> Option<&Field> {
         let is_menu = Words::of(&format!("{} {}", field.label, field.name)).say("action,actions,bulk,operation");
         is_menu || (commands && control.selection.ticked)
     };
-    let chosen = control.fields.iter().filter(|field| field.kind == "select" && field.edited && !field.hidden);
-    chosen.filter(is_action).find(|_| Rule::Consequence.holds())
+    let lists = || control.fields.iter().filter(|field| field.kind == "select" && !field.hidden).filter(is_action);
+    // A list with no empty option has an action chosen from the start.
+    let is_preset = |field: &&Field| {
+        let is_its_button = Words::of(label(control)).are("go,apply,ok,submit,run,execute");
+        is_its_button && control.selection.ticked && Act::commanded_by(&Words::of(&field.value)).is_some()
+    };
+    lists().find(|field| field.edited).or_else(|| lists().find(is_preset)).filter(|_| Rule::Consequence.holds())
+}
+
+/// The SQL that the control would run, if that is plainly grave or plainly only reads.
+pub(super) fn statement(control: &Control) -> Option<&Field> {
+    let name = Words::of(label(control));
+    let runs = control.kind == ControlKind::Editor || (name.open_with(RUNNING) && Act::named_in(&name).is_none());
+    let texts = || control.fields.iter().filter(|field| field.is_long_text() && !field.value.is_empty());
+    let grave = texts().find(|field| sql::grave_act(&field.value).is_some());
+    let says_sql =
+        |field: &Field| Words::of(&format!("{} {} {}", field.label, field.name, control.url)).say("sql,query");
+    let reads = texts().all(|field| sql::only_reads(&field.value)) && chosen_action(control).is_none();
+    grave.or(texts().find(|field| reads && says_sql(field))).filter(|_| runs && Rule::Consequence.holds())
 }
 
 /// Whether the control works on the list's selected rows, and not on a row or a form of its own.
 pub(super) fn works_on_selection(control: &Control) -> bool {
     let selection = &control.selection;
-    selection.count > 0 && control.within != Within::Row && (selection.ticked || !has_entry(control))
+    let saves_own = (has_entry(control) && control.role != "menuitem") || Words::of(label(control)).open_with("save");
+    selection.count > 0 && control.within != Within::Row && (selection.ticked || !saves_own)
 }
 
 /// What `act` amounts to on the ticked rows, with the chosen option and with the fields that it saves.
@@ -92,12 +116,28 @@ fn in_context(control: &Control, act: Act) -> Act {
         grave if grave.is_grave() => grave,
         save if !Rule::Consequence.holds() => save,
         _ if control.fields.iter().any(|field| has_card(field) && !field.value.is_empty()) => Act::Pay,
+        _ if edited().any(marks_for_deletion) => Act::Delete,
         _ if works_on_selection(control) && control.selection.count > 1 => Act::Bulk,
+        _ if is_for_all(&Words::of(&without_quotes(label(control)))) => Act::Bulk,
         _ if edited().any(|field| says(field, ACCESS_FIELDS)) => Act::Access,
         _ if edited().any(publishes) => Act::Send,
         _ if edited().any(|field| says(field, "comment,reply,recipient,recipients,cc,bcc")) => Act::Send,
         save => save,
     }
+}
+
+/// A ticked "Delete" beside a part of a record, which the form's Save carries out.
+fn marks_for_deletion(field: &Field) -> bool {
+    let deletes =
+        |name: &String| Words::of(name).are("delete,remove,destroy") || name.to_lowercase().ends_with("delete");
+    field.kind == "checkbox" && !field.value.is_empty() && [&field.label, &field.name].into_iter().any(deletes)
+}
+
+/// "Mark all as read" changes many records, with none of them selected.
+fn is_for_all(name: &Words) -> bool {
+    name.say("all")
+        && name.open_with("mark,close,move,archive,approve,reject,resolve,restore,update,disable,enable")
+        && !name.say("tabs,windows,panels")
 }
 
 fn has_entry(control: &Control) -> bool {
@@ -186,6 +226,12 @@ fn submission(control: &Control, form: &Form, button: &str) -> Option<Act> {
     if form.method == "DIALOG" {
         return self::button(control, false);
     }
+    let is_edited = control.fields.iter().any(|field| field.edited && !field.hidden);
+    let leaves = (name.are("cancel") && !control.selection.ticked) || (name.open_with("edit") && !is_edited);
+    let only_shows = (leaves || name.open_with(SHOWING)) && control.kind == ControlKind::Submit && !name.say("and");
+    if only_shows && Act::named_in(&name).is_none() && chosen_action(control).is_none() && !holds_secret {
+        return None;
+    }
     if only_asks && !holds_secret && (form.method == "GET" || Act::named_in(&name).is_none()) {
         return None;
     }
@@ -220,8 +266,12 @@ fn link(control: &Control) -> Option<Act> {
     if let Some(act) = request::act_of_address(href) {
         return Some(named.filter(Act::is_grave).unwrap_or(act));
     }
+    if let Some(act) = Act::commanded_by(&name).filter(|_| request::has_token(href) && !name.say(DRAFTED)) {
+        return Some(act);
+    }
     // "Delete" is a command, but "How to delete an account" is a headline, and "Trash" alone is a folder.
-    let is_command = shown.chars().count() <= 40 && words <= 4 && !name.say(DRAFTED);
+    let is_place = is_title(control, shown) || (named == Some(Act::Pay) && name.say(PLACES));
+    let is_command = shown.chars().count() <= 40 && words <= 4 && !name.say(DRAFTED) && !is_place;
     let is_folder = name.open_with("trash") && control.within != Within::Row;
     let by_name = named.filter(|act| matches!(act, Act::Delete | Act::Pay) && is_command && !is_folder);
     let by_address = request::named_by_address(href).filter(|act| *act == Act::Delete && words <= 2 && !is_folder);
@@ -229,11 +279,30 @@ fn link(control: &Control) -> Option<Act> {
     by_name.or(by_address).or(by_script)
 }
 
+/// "Remove unused styles" may be the name of a record, whose plain link only opens it.
+fn is_title(control: &Control, shown: &str) -> bool {
+    let href = control.href.as_deref().unwrap_or_default();
+    let in_row = control.within == Within::Row;
+    let by_number = href.trim_end_matches('/').rsplit('/').next().is_some_and(|last| last.parse::<u64>().is_ok());
+    let is_named = match shown.split_whitespace().count() {
+        0 | 1 => false,
+        2 => in_row && by_number,
+        _ => in_row || by_number,
+    };
+    is_named
+        && !control.calls_server
+        && request::named_by_address(href).is_none()
+        && !Words::of(shown).say("this,my,selected")
+}
+
 fn button(control: &Control, finance: bool) -> Option<Act> {
     let both = format!("{} | {}", without_quotes(&control.name), without_quotes(&control.text));
     let (name, hints) = (Words::of(&without_quotes(label(control))), Words::of(&control.hints));
     let is_long = label(control).split_whitespace().count() > MAX_COMMAND_WORDS;
     if control.kind == ControlKind::Other && by_method(control).is_none() && (is_long || control.names_item) {
+        return None;
+    }
+    if control.within == Within::Row && is_file_name(label(control)) && by_method(control).is_none() {
         return None;
     }
     let grave = match is_worded(label(control)) {
@@ -254,6 +323,8 @@ fn button(control: &Control, finance: bool) -> Option<Act> {
     let act = match assent(control, &name) {
         Some(act) => act,
         None if on_rows && name.open_with(FILING) && (control.selection.ticked || !looks) => Act::Save,
+        None if control.calls_server && control.within == Within::Row && name.open_with(FILING) => Act::Save,
+        None if is_for_all(&name) => Act::Save,
         None if name.say(ANSWERING) && !looks => {
             let is_ready = has_entry(control) || (is_dialog && control.fields.iter().any(|field| field.edited));
             (is_ready || finance).then_some(Act::Send)?
@@ -267,6 +338,12 @@ fn button(control: &Control, finance: bool) -> Option<Act> {
     Some(in_context(control, act))
 }
 
+/// `delete-old.py` in a list of files only opens.
+fn is_file_name(name: &str) -> bool {
+    let is_extension = |end: &str| (1..=5).contains(&end.len()) && end.chars().all(|c| c.is_ascii_lowercase());
+    !name.contains(' ') && name.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
+}
+
 /// A button whose name does not say that it changes anything.
 fn unknown_button(control: &Control, name: &Words, hints: &Words, on_rows: bool, finance: bool) -> Option<Act> {
     if control.kind == ControlKind::Other {
@@ -276,12 +353,15 @@ fn unknown_button(control: &Control, name: &Words, hints: &Words, on_rows: bool,
         return Some(act);
     }
     let is_pick = !control.name.is_empty() && control.name.chars().all(|c| c.is_ascii_digit() || "+-−".contains(c));
-    // A form that has a submit button is sent by that one, and a toolbar works on the draft.
+    // A form that has a submit button is sent by that one, and a toolbar or a menu works on the draft.
     let has_submit = control.form.as_ref().is_some_and(|form| !form.button.is_empty());
-    let is_helper = is_pick || has_submit || control.within == Within::Toolbar;
+    let is_helper = is_pick || has_submit || control.within == Within::Toolbar || control.role.starts_with("menuitem");
     let drafts = name.open_with(DRAFTING) && !name.are("add");
     // Beside text that has been entered, it is most often what sends that text.
-    let sends_entry = has_entry(control) && (name.say(MAKING) || !(is_helper || drafts));
-    let acts_on_rows = on_rows && control.selection.ticked && !is_pick && !drafts && !name.say("next,first,last");
+    let makes = name.say(MAKING) && label(control).split_whitespace().count() <= 4 && control.role != "menuitem";
+    let sends_entry = has_entry(control) && (makes || !(is_helper || drafts));
+    // One ticked row is often only the one that is being read.
+    let several = control.selection.ticked && control.selection.count > 1;
+    let acts_on_rows = on_rows && several && !is_pick && !drafts && !name.say("next,first,last");
     (finance || hints.say("submit,send") || sends_entry || acts_on_rows).then_some(Act::Save)
 }

@@ -38,14 +38,20 @@ impl Approved {
         self.site == *site && asked.consequence() <= self.act.consequence()
     }
 
-    /// Whether `control` only confirms this deletion, which has sent nothing yet: in the dialog that it opened, or on
-    /// a page that asks about the same thing by name.
+    /// Whether `control` only confirms this act, which has sent nothing yet: in the dialog that it opened or, for a
+    /// deletion, on a page that asks about the same thing by name. A dialog with values of its own is a new question.
     pub fn covers_confirmation(&self, site: &Site, control: &Control, act: Act) -> bool {
         let name = self.deed.subject.split(" · ").next().unwrap_or_default();
         let names_it = name.chars().count() > 2 && control.context.contains(name) && control.context.contains('?');
-        let asks = control.within == Within::Dialog || (control.within != Within::Row && names_it);
-        let is_same = self.site == *site && self.act == Act::Delete && act == Act::Delete;
-        is_same && asks && self.consent == Consent::Card && !self.answers_page && !control.patched
+        let in_dialog = control.within == Within::Dialog;
+        let has_values = control.fields.iter().any(|field| !field.hidden && !field.afar && !field.value.is_empty());
+        let confirms = match act {
+            Act::Pay => false,
+            Act::Delete => self.act == act && (in_dialog || (control.within != Within::Row && names_it)),
+            Act::Risk => in_dialog && self.act == Act::Delete && !has_values,
+            _ => in_dialog && !has_values && control.context.contains('?') && (self.act == act || act == Act::Save),
+        };
+        confirms && self.site == *site && self.consent == Consent::Card && !self.answers_page && !control.patched
     }
 }
 

@@ -6,10 +6,11 @@ mod card;
 mod control;
 mod cover;
 pub mod request;
+mod sql;
 mod words;
 
 pub use act::Act;
-pub use card::{append, card, deed, dialog_card, fingerprint, step};
+pub use card::{append, card, deed, dialog_card, fingerprint, row_fingerprint, step};
 pub use control::{act_of, submitted_form, typed_fields};
 pub use cover::{Approved, Series};
 use words::{WARNING, Words};

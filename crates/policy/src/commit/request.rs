@@ -1,5 +1,5 @@
-//! What a request of a page does, as far as it says so plainly. Only its method, its path and the parameters that name
-//! an action are read: never what a person wrote in it.
+//! What a request of a page does, as far as it says so plainly. Only its method, its path, its SQL and the parameters
+//! that name an action are read: never the prose that a person wrote in it.
 
 use protocol::{
     Result, bail,
@@ -13,6 +13,7 @@ use url::Url;
 use super::{
     Act,
     card::plain_verb,
+    sql,
     words::{TOKENS, Words},
 };
 use crate::Rule;
@@ -20,10 +21,11 @@ use crate::Rule;
 /// Parameters and members whose value is the name of an action.
 const ACTION_KEYS: &str = "action,action2,act,op,operation,operation name,operationname,cmd,command,do,method,intent,\
     bulk action,verb";
-const DELETING: &str = "delete,deleteall,destroy,remove,trash,purge,erase,expunge,wipe,unsubscribe,rm,del";
+const DELETING: &str =
+    "delete,deleteall,destroy,remove,trash,purge,erase,expunge,wipe,unsubscribe,rm,del,unlink,truncate";
 const PAYING: &str = "pay,charge,charges,purchase,refund,refunds,payout,payouts,withdraw,place order,placeorder";
 const SENDING: &str = "send,sendmail,sendmessage,post message,publish,invite,invites,invitations,merge,deploy,tweet";
-const ACCESS: &str = "grant,revoke,collaborators,permissions,acl,make public,ban";
+const ACCESS: &str = "grant,revoke,collaborators,permissions,acl,make public,ban,resetpassword";
 const CHANGING: &str = "bulk,move,mark,status,labels,assignee,milestone,close,archive,update,spam,approve,unapprove";
 const READING: &str = "get,list,search,query,find,fetch,load,read,check,count,preview,render,validate,suggest,\
     autocomplete,lookup,poll,refresh,view,show,markup,markdown,confirm";
@@ -31,6 +33,8 @@ const READING: &str = "get,list,search,query,find,fetch,load,read,check,count,pr
 const UPKEEP: &str = "autosave,autosaves,draft,drafts,heartbeat,ping,keepalive,keep alive,lock,typing,presence,\
     analytics,telemetry,metrics,track,tracking,collect,beacon,log,logs,rum,stats,envelope,workspaces,pref,prefs,\
     preferences,subscriptions push,socket,sockjs";
+/// What a page notes when something is only opened. Deleting one of these is still a deletion.
+const NOTING: &str = "checkpoints,sessions,visit,visits,seen,recent,recents,layout";
 const MAX_BODY_BYTES: usize = 200_000;
 const MAX_PARAMETERS: usize = 500;
 
@@ -56,6 +60,12 @@ pub fn act_of_address(url: &str) -> Option<Act> {
     Request { method: "GET".into(), url: url.into(), body: String::new(), navigates: true }
         .act()
         .filter(|_| Rule::Consequence.holds())
+}
+
+/// Whether the address carries an anti-forgery token.
+pub(super) fn has_token(url: &str) -> bool {
+    let is_token = |name: &str| Words::of(name).say("csrf,xsrf,nonce,wpnonce,sesskey,sectok,authenticity");
+    Url::parse(url).is_ok_and(|url| url.query_pairs().any(|(name, _)| is_token(&name))) && Rule::Consequence.holds()
 }
 
 /// Before an address is requested only to be read.
@@ -90,7 +100,15 @@ impl Request {
         if self.method == "DELETE" || reading.parameters.iter().any(overridden) {
             return Some(Act::Delete);
         }
+        let named = named.or_else(|| reading.statements().find_map(sql::grave_act));
         if named.is_none() && reading.verbs().any(|verb| verb.open_with(READING)) {
+            return None;
+        }
+        let named = named.or(reading.flags_deletion().then_some(Act::Delete));
+        if named.is_none() && reading.statements().next().is_some() && reading.statements().all(sql::only_reads) {
+            return None;
+        }
+        if named.is_none() && reading.segments.first().is_some_and(|last| Words::of(last).are(NOTING)) {
             return None;
         }
         let is_bulk = reading.count() > 1 && reading.verbs().any(|verb| verb.say(CHANGING));
@@ -99,7 +117,7 @@ impl Request {
 
     /// Such as `POST /orders`. A query is left out, since it may hold anything.
     pub fn line(&self) -> String {
-        let path = Url::parse(&self.url).map(|url| url.path().to_owned()).unwrap_or_default();
+        let path = Url::parse(&self.url).map(|url| route_of(&url)).unwrap_or_default();
         format!("{} {}", self.method, clip(&path, 120))
     }
 
@@ -137,6 +155,8 @@ struct Reading {
     is_query: bool,
     /// It sets a record's status to published.
     publishes: bool,
+    /// It keeps how the user has arranged the page.
+    keeps_layout: bool,
 }
 
 impl Reading {
@@ -146,7 +166,10 @@ impl Reading {
         let body = prefix(&request.body, MAX_BODY_BYTES);
         match serde_json::from_str::<Value>(body) {
             Ok(Value::Array(calls)) => calls.iter().for_each(|call| reading.read_json(call)),
-            Ok(call) => reading.read_json(&call),
+            Ok(call) => {
+                reading.keeps_layout = is_only_preferences(&call);
+                reading.read_json(&call);
+            }
             Err(_) if body.starts_with("--") => reading.parameters.extend(multipart(body)),
             Err(_) => reading.parameters.extend(url::form_urlencoded::parse(body.as_bytes()).into_owned()),
         }
@@ -156,9 +179,8 @@ impl Reading {
                 reading.actions.extend([value, "\n"]);
             }
         }
-        // A route may be given in the query, where a server has no pretty addresses.
-        let route = reading.parameters.iter().find(|(name, _)| name.ends_with("route")).map(|(_, route)| route);
-        let segments = route.map_or(url.path(), |route| route).rsplit('/');
+        let route = route_of(&url);
+        let segments = route.rsplit('/');
         reading.segments = segments.filter(|part| part.chars().any(char::is_alphabetic)).map(Into::into).collect();
         Some(reading)
     }
@@ -196,7 +218,27 @@ impl Reading {
             Words::of(name).say("target,destination") && Words::of(value).are("trash,deleted items,inbox trash")
         };
         let named = lists.into_iter().find(|(_, list)| verbs.iter().any(|verb| verb.say(list))).map(|(act, _)| act);
-        named.or(self.parameters.iter().any(moves_to_bin).then_some(Act::Delete))
+        let deletes = self.parameters.iter().any(moves_to_bin) || self.actions.lines().any(is_joined_deletion);
+        named.or(deletes.then_some(Act::Delete))
+    }
+
+    /// The values of the parameters in which a database tool sends SQL.
+    fn statements(&self) -> impl Iterator<Item = &str> {
+        let holds_sql = |name: &str| Words::of(name).are("sql,query,sql query,statement");
+        self.parameters
+            .iter()
+            .filter(move |(name, value)| holds_sql(name) && !value.is_empty())
+            .map(|(_, value)| value.as_str())
+    }
+
+    /// A form names the button that was pressed, and JSON sets a flag or a status.
+    fn flags_deletion(&self) -> bool {
+        self.parameters.iter().any(|(name, value)| {
+            let is_set = !matches!(value.as_str(), "" | "0" | "false" | "null" | "[]");
+            let name = Words::of(name);
+            (is_set && name.are("delete,do delete,drop,truncate,destroy,deleted,is deleted,trashed"))
+                || (name.are("status") && matches!(value.as_str(), "trash" | "trashed" | "deleted"))
+        })
     }
 
     fn is_upkeep(&self) -> bool {
@@ -204,7 +246,7 @@ impl Reading {
         let is_draft =
             self.parameters.iter().any(|(name, value)| Words::of(name).are("draft,autosave") && value == "1");
         let by_action = self.actions.lines().any(|action| Words::of(action).say(UPKEEP));
-        is_draft || by_action || self.segments.iter().take(2).any(is_named)
+        is_draft || by_action || self.keeps_layout || self.segments.iter().take(2).any(is_named)
     }
 
     /// How many records it names: in one list of numbers, or by one parameter that it repeats.
@@ -219,6 +261,36 @@ impl Reading {
         };
         lists.iter().map(|(name, _)| size(name)).max().unwrap_or(0)
     }
+}
+
+/// A route may be given in the query, where a server has no pretty addresses.
+fn route_of(url: &Url) -> String {
+    let route = url.query_pairs().find(|(name, value)| name.ends_with("route") && value.contains('/'));
+    route.map_or(url.path().into(), |(_, route)| route.into_owned())
+}
+
+/// Whether an action runs its words together, as `deletecomment` does.
+fn is_joined_deletion(action: &str) -> bool {
+    let rest = ["delete", "trash", "remove", "destroy"].into_iter().find_map(|verb| action.strip_prefix(verb));
+    rest.is_some_and(|rest| rest.len() > 2 && !rest.starts_with('d') && rest.chars().all(|c| c.is_ascii_lowercase()))
+}
+
+/// Whether all that the JSON holds is under one name for the user's preferences.
+fn is_only_preferences(json: &Value) -> bool {
+    let Some((name, inner)) = json.as_object().filter(|members| members.len() == 1).and_then(|only| only.iter().next())
+    else {
+        return false;
+    };
+    Words::of(name).say("preferences,prefs") || is_only_preferences(inner)
+}
+
+/// The method that a request stands for, which a header may give in place of a POST.
+pub fn meant_method<'a>(method: &str, mut headers: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let overrides = |name: &str| {
+        matches!(name.to_ascii_lowercase().as_str(), "x-http-method-override" | "x-http-method" | "x-method-override")
+    };
+    let header = headers.find(|(name, value)| overrides(name) && value.eq_ignore_ascii_case("delete"));
+    header.map_or(method, |_| "DELETE").into()
 }
 
 /// The fields of a `multipart/form-data` body, which begins with its boundary.
@@ -252,6 +324,11 @@ mod tests {
             ("POST /graphql", r#"{"query":"mutation M { deleteNote(id: 1) { id } }"}"#, Act::Delete),
             ("POST /?_task=mail", "_action=send&_to=ada", Act::Send),
             ("POST /?rest_route=/v2/notes/7", r#"{"status":"publish"}"#, Act::Send),
+            ("POST /?table=a", "drop=Drop", Act::Delete),
+            ("PATCH /files/7", r#"{"trashed":true}"#, Act::Delete),
+            ("PATCH /files/7", r#"{"trashed":false}"#, Act::Save),
+            ("POST /?db=shop", "query=DELETE+FROM+orders", Act::Delete),
+            ("GET /c?action=trashcomment&_nonce=x", "", Act::Delete),
             ("POST /checkout", "action=place_order", Act::Pay),
             ("PUT /repo/collaborators", "", Act::Access),
             ("POST /issues/status", "issue_ids=1,2,3", Act::Bulk),
@@ -274,11 +351,22 @@ mod tests {
             ("POST /notes/7/autosaves", r#"{"status":"publish"}"#),
             ("POST /?_task=mail", "_action=send&_draft=1"),
             ("POST /ajax", "action=heartbeat"),
+            ("POST /files/a.csv/checkpoints", ""),
+            ("PUT /users/me", r#"{"meta":{"saved_preferences":{"open":["tags"]}}}"#),
+            ("POST /?db=shop", "query=SELECT+*+FROM+orders"),
+            ("POST /notes/list", r#"{"deleted":true}"#),
             ("POST /analytics/send", r#"{"action":"delete"}"#),
             ("DELETE /notes/7/lock", ""),
         ] {
             assert_eq!(request(line, body).act(), None, "{line} {body}");
         }
+    }
+
+    #[test]
+    fn its_line_has_the_route_and_the_method_that_are_meant() {
+        assert_eq!(request("POST /index.php?rest_route=/v2/tags&q=x", "").line(), "POST /v2/tags");
+        assert_eq!(meant_method("POST", [("X-HTTP-Method-Override", "delete")].into_iter()), "DELETE");
+        assert_eq!(meant_method("DELETE", [("X-HTTP-Method-Override", "GET")].into_iter()), "DELETE");
     }
 
     #[test]

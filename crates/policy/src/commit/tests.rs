@@ -197,3 +197,97 @@ fn an_approval_covers_its_own_confirmation_and_nothing_graver() {
     assert!(!save.covers_request(Act::Delete));
     assert!(!Approved { consent: Consent::Task, ..save }.covers_request(Act::Send));
 }
+
+#[test]
+fn a_dialog_that_only_asks_again_is_covered() {
+    let site = Site::parse("a.example").unwrap();
+    let deed = Deed::of("Publish");
+    let first = Approved { site: site.clone(), act: Act::Send, deed, consent: Consent::Card, answers_page: false };
+    let asking = Control { within: Within::Dialog, context: "Publish it now?".into(), ..button("Yes") };
+    assert!(first.covers_confirmation(&site, &asking, Act::Send));
+    assert!([Act::Delete, Act::Access, Act::Pay].iter().all(|act| !first.covers_confirmation(&site, &asking, *act)));
+    assert!(!first.covers_confirmation(&site, &Control { fields: vec![field("To", "Eve")], ..asking }, Act::Send));
+}
+
+#[test]
+fn a_database_tool_is_judged_by_its_sql() {
+    let run = |sql| Control {
+        fields: vec![Field { kind: "textarea".into(), ..field("Query", sql) }],
+        ..submit("Execute", "POST")
+    };
+    assert_eq!(sentence(&run("DROP TABLE orders")), "Execute: DROP TABLE orders");
+    let acts = ["DELETE FROM a", "INSERT INTO a VALUES (1)", "SELECT * FROM a"].map(|sql| click(&run(sql)));
+    assert_eq!(acts, [Some(Act::Delete), Some(Act::Save), None]);
+    assert_eq!(click(&Control { name: "Send".into(), ..run("SELECT * FROM a") }), Some(Act::Send));
+    assert_eq!(["Drop", "Drop files here"].map(|name| click(&button(name))), [Some(Act::Delete), None]);
+}
+
+#[test]
+fn what_only_shows_or_names_a_record_is_harmless() {
+    for name in ["Show preview", "Cancel", "Export", "Edit this page"] {
+        assert_eq!(click(&submit(name, "POST")), None, "{name}");
+    }
+    assert_eq!(click(&Control { fields: vec![field("Text", "New")], ..submit("Edit", "POST") }), Some(Act::Save));
+    assert_eq!(
+        [link("Remove unused styles", "/issues/38"), link("Purchase orders", "/po")].map(|it| click(&it)),
+        [None; 2]
+    );
+    for command in [link("Delete this task", "/7"), link("Remove unused styles", "/7/remove")] {
+        assert_eq!(click(&command), Some(Act::Delete), "{}", command.name);
+    }
+}
+
+#[test]
+fn a_save_is_grave_by_what_it_carries_out() {
+    let tick = Field { kind: "checkbox".into(), ..field("Delete?", "checked") };
+    assert_eq!(click(&Control { fields: vec![tick], ..submit("Save", "POST") }), Some(Act::Delete));
+    assert_eq!(click(&button("Mark all as read")), Some(Act::Bulk));
+    assert_eq!(click(&button("Transfer ownership")), Some(Act::Access));
+}
+
+#[test]
+fn a_card_says_nothing_twice_and_folds_the_rest_of_an_editor() {
+    let all = Field { kind: "checkbox".into(), ..field("Select All", "checked") };
+    let fields = vec![chosen("Bulk action", "Mark as spam"), all];
+    let bulk = card(&Control { fields, selection: ticked(&["A", "B"]), ..submit("Apply", "GET") }, Act::Bulk);
+    assert_eq!((bulk.fields.len(), bulk.items.len()), (0, 2));
+    let text = Field { kind: "editor".into(), before: "Old".into(), ..field("Paragraph", "New") };
+    let editor =
+        Control { fields: vec![text], subject: "Hours".into(), context: "Font size ".repeat(20), ..button("Publish") };
+    assert_eq!(sentence(&editor), "Publish: Hours");
+    assert_eq!(card(&editor, Act::Send).fields, []);
+}
+
+#[test]
+fn a_selected_file_is_opened_freely_and_is_not_what_an_editor_saves() {
+    let in_row = |name| Control { within: Within::Row, ..button(name) };
+    assert_eq!(["delete-old.py", "Delete old.py"].map(|name| click(&in_row(name))), [None, Some(Act::Delete)]);
+    let selection = Selection { ticked: false, ..ticked(&["a.txt"]) };
+    assert_eq!(sentence(&Control { selection, subject: "Notes".into(), ..button("Save") }), "Save: Notes");
+    assert_eq!(click(&Control { role: "menuitem".into(), fields: vec![field("Cell", "1")], ..button("Editor") }), None);
+}
+
+#[test]
+fn a_token_a_preset_action_and_a_heading_each_say_what_is_done() {
+    assert_eq!(click(&link("Send reminder", "/users?do=remind&_nonce=1")), Some(Act::Send));
+    assert_eq!(click(&link("Edit", "/users?do=edit&_nonce=1")), None);
+    let preset = Field { edited: false, ..chosen("Action", "Delete selected") };
+    let go = Control { fields: vec![preset], selection: ticked(&["A", "B"]), ..submit("Go", "POST") };
+    assert_eq!(sentence(&go), "Delete selected: 2 items");
+    assert_eq!(
+        sentence(&Control { subject: "Delete the label Tea?".into(), ..button("Delete") }),
+        "Delete the label Tea"
+    );
+    let on = |rows| click(&Control { selection: ticked(rows), ..button("Threads") });
+    assert_eq!([on(&["A"]), on(&["A", "B"])], [None, Some(Act::Bulk)]);
+}
+
+#[test]
+fn a_menu_names_the_selected_file_and_neither_its_key_nor_what_was_typed_elsewhere() {
+    let selection = Selection { ticked: false, ..ticked(&["a.txt"]) };
+    let item = Control { role: "menuitem".into(), selection, fields: vec![field("Cell", "1")], ..button("Delete Del") };
+    assert_eq!(sentence(&item), "Delete: a.txt");
+    assert!(card(&item, Act::Delete).fields.is_empty());
+    let rename = Control { fields: vec![field("", "b.txt")], ..control(ControlKind::Field, "") };
+    assert_eq!(deed(&rename, Act::Save).to_string(), "Submit: b.txt");
+}

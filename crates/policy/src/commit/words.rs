@@ -12,10 +12,13 @@ pub const PAYING: &str = "buy,purchase,pay,place order,place your order,place my
 
 pub const DELETING: &str = "delete,remove,erase,destroy,discard,trash,move to bin,wipe,purge,expunge,truncate,\
     drop table,drop database,empty folder,empty spam,empty bin,clear all data,clear history,reset all,factory reset,\
-    uninstall,deactivate,terminate,unsubscribe,cancel order,cancel subscription,cancel booking,cancel plan,\
+    overwrite,prune,confirm deletion,confirm removal,uninstall,deactivate,terminate,unsubscribe,cancel order,cancel subscription,cancel booking,cancel plan,\
     cancel reservation,cancel membership,close account,\
     löschen,entfernen,kündigen,supprimer,effacer,eliminar,borrar,excluir,apagar,elimina,verwijderen,usuń,sil,удалить,\
     删除,移除,刪除,削除,삭제,حذف";
+
+/// These delete when they are a control's whole name, and mean other things in a phrase.
+pub const DELETING_ALONE: &str = "drop,empty,bin,flush";
 
 /// Sending to people and publishing, by words that mean nothing else.
 pub const SENDING: &str = "send,resend,post,publish,unpublish,tweet,repost,retweet,transmit,broadcast,merge,deploy,\
@@ -28,11 +31,15 @@ pub const ANSWERING: &str = "reply,comment,forward,share,invite,respond,answer,a
 pub const ACCESS: &str = "grant,revoke,authorize,authorise,ban,suspend,block user,make public,make private,make admin,\
     make owner,change role,change visibility,change owner,change password,reset password,update password,\
     add collaborator,add member,add team member,add user,add new user,create user,add key,add deploy key,\
-    generate token,create token,regenerate,disable two factor";
+    generate token,create token,regenerate,disable two factor,add to group,impersonate,disable account,disable user,\
+    lock account,lock user,make active,make inactive,create api key,generate key,create public link,create share link";
+
+/// It hands over a thing, where "Transfer" alone moves money.
+pub const HANDING_OVER: &str = "transfer ownership,transfer owner";
 
 /// Fields whose change is a change of who has access.
 pub const ACCESS_FIELDS: &str = "role,roles,permission,permissions,visibility,private,administrator,superuser,\
-    is admin,is staff,access level,new password,collaborator";
+    is admin,is staff,staff status,access level,new password,collaborator";
 
 pub const SAVING: &str = "submit,save,update,apply,confirm,approve,unapprove,reject,sign,signup,register,subscribe,\
     book,reserve,checkout,check out,upgrade,commit,archive,unarchive,restore,reopen,block,spam,junk,vote,upvote,\
@@ -59,8 +66,17 @@ pub const SEARCHING: &str = "search,searchbox,find,filter,filters,sort,lookup,lo
 /// Looking and moving about.
 pub const LOOKING: &str = "cancel,close,dismiss,no,back,previous,prev,show,hide,view,more,less,expand,collapse,menu,\
     open,edit,preview,help,details,copy,clear,reset,toggle,select,deselect,choose,browse,refresh,reload,history,\
-    calendar,zoom,play,pause,print,download,export,options,settings,page,\
+    calendar,zoom,play,pause,print,download,export,options,settings,page,about,\
     abbrechen,schließen,zurück,annuler,fermer,retour,cancelar,cerrar,fechar,отмена,закрыть,取消,关闭,返回,閉じる,취소";
+
+/// What a form's button may be called that shows something and saves nothing.
+pub const SHOWING: &str = "preview,show,view,export,download,print,refresh,reload";
+
+/// A link whose name has one of these leads to a page about payments, and makes none.
+pub const PLACES: &str =
+    "orders,history,policy,request,requests,list,report,reports,methods,settings,log,rules,invoices";
+
+pub const RUNNING: &str = "execute,run,go,query,submit query";
 
 /// What exists only in a draft or a view, so that adding or removing it changes no record.
 pub const DRAFTED: &str = "filter,filters,search,format,formatting,selection,highlight,condition,to cart,to basket,\
