@@ -93,9 +93,13 @@ test-rules: build node-modules (browser "chrome") (browser "firefox")
     {{ xtask }} build background
     TABWRIGHT_DIST="$PWD/target/rule-switch" node --test --test-reporter=spec tests/hijack/switched-off.js
 
-# Measure page views beside the peers, against the targets. Takes --rounds and --table-rounds (3), and --allow-wasm.
-bench *args: build node-modules (browser "chrome")
-    @status=0; node bench/coverage.js || status=1; node bench/peers.js "$@" && exit $status
+# Measure page views beside the peers, against the targets. Takes --rounds (5), --table-rounds (3) and --allow-wasm.
+bench *args: build node-modules (browser "chrome") (browser "firefox")
+    @status=0; node bench/coverage.js || status=1; node bench/peers.js "$@" || status=1; node bench/alone.js "$@" && exit $status
+
+# Solvers and replays on the field's real applications, which it installs. Takes a pattern, --parts, --browser and --trace.
+field *args: build node-modules (browser "chrome") (browser "firefox")
+    node bench/field/run.js "$@"
 
 # Search time and memory of the bridge's store. Takes the numbers of documents.
 bench-evidence *sizes: (build "cli") node-modules
@@ -108,6 +112,10 @@ bench-panel: build node-modules (browser "chrome")
 # Replay taught clicks on changed copies of saved real pages. Takes the number of targets on each page.
 bench-replay *targets: build node-modules (browser "chrome")
     node bench/replay.js "$@"
+
+# Which controls of the field's applications get a card. Takes a pattern of scenes, --parts, --cards and --held-out.
+bench-controls *args: build node-modules (browser "chrome")
+    node bench/controls/run.js "$@"
 
 # SmolLM3-3B on a real Ollama: 10 questions and 20 tasks, beside version 0.1.0. It takes hours on two cores, and resumes.
 bench-model *args: build first-release miniwob-pages (browser "chrome")

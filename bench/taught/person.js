@@ -67,6 +67,11 @@ export class Person {
   async type(css, text, where) {
     await (await this.hover(css, where)).click();
     await this.press('Control', 'a');
+    await this.write(text);
+  }
+
+  /** Types at the caret. @param {string} text */
+  async write(text) {
     await this.page.keyboard.type(text);
     await sleep(200);
   }
