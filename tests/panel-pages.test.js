@@ -132,6 +132,7 @@ function pages(t) {
     await panel.press('Run Look up');
     await panel.waitFor('dialog[open]');
     await panel.choose('words.csv', 'word\ntea\nkettle\n');
+    await panel.press('Run 2 rows');
     await panel.waitFor('.badge', 'Done 2');
     assert.deepEqual(t.site.received('/found').map(({ query }) => query), ['?q=green+tea', '?q=green+kettle']);
   });
