@@ -19,6 +19,7 @@ export async function serve(context, ready, command) {
   const [file, args, env] = command(port);
   const server = spawn(path.join(DIR, file), args, { env: { PATH: process.env.PATH, HOME: DIR, OMP_WAIT_POLICY: 'PASSIVE', ...env }, stdio: 'ignore' });
   const exited = once(server, 'exit');
+  process.once('exit', () => server.kill());
   context.after(() => (server.kill(), exited));
   const url = `http://127.0.0.1:${port}`;
   await until(() => fetch(url + ready).then((response) => response.ok, () => false), `${file} to start`, 120_000);

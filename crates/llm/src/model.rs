@@ -19,6 +19,8 @@ const MIN_CONTEXT: u32 = 4096;
 const MIN_OUTPUT: u32 = 64;
 /// Up to this many parameters, a model gets few tools and no ids that it cannot use.
 const SMALL: u64 = 9_500_000_000;
+/// Up to this many, it gets one way to do each thing, unless the user has set its tier.
+const TINY: u64 = 4_500_000_000;
 
 /// A POST if it has a body, else a GET.
 #[derive(Clone, Debug, PartialEq)]
@@ -124,8 +126,16 @@ impl Model {
 
     /// Whether its server or its name says that it has few parameters.
     pub fn is_small(&self) -> bool {
-        self.config.is_built_in()
-            || self.config.parameters.or_else(|| known::parameters(self.name())).is_some_and(|count| count <= SMALL)
+        self.config.is_built_in() || self.parameters().is_some_and(|count| count <= SMALL)
+    }
+
+    /// Whether it gets the shortest prompt, which relies on the constraint.
+    pub fn is_tiny(&self) -> bool {
+        self.config.tier.is_none() && self.is_constrained() && self.parameters().is_some_and(|count| count <= TINY)
+    }
+
+    fn parameters(&self) -> Option<u64> {
+        self.config.parameters.or_else(|| known::parameters(self.name()))
     }
 
     pub fn tier(&self) -> Tier {

@@ -7,6 +7,7 @@ mod passages;
 mod prompt;
 mod size;
 pub(crate) mod small;
+mod tiny;
 pub mod untrusted;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -4,7 +4,7 @@ use gate::{Declaration, Role, registry};
 use llm::Message;
 use protocol::{Mode, Tier, calls::ToolSchema};
 
-use super::{digest, request_tokens};
+use super::{digest, request_tokens, tiny};
 use crate::Chat;
 
 const COMMON: &str = "You are Tabwright, an agent in the user's own browser. Reply in their language, in brief Markdown.
@@ -72,6 +72,11 @@ impl Prefix {
 
     pub fn quick(chat: &Chat) -> Self {
         Self { system: crate::run::quick::prompt(chat.session.mode.get()), tools: Vec::new(), quick: true }
+    }
+
+    pub fn tiny(chat: &Chat) -> Self {
+        let mode = chat.session.mode.get();
+        Self { system: tiny::prompt(mode), tools: tiny::tools(mode, &Self::of(chat, false).tools), quick: false }
     }
 
     pub fn built_in() -> Self {

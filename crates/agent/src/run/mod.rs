@@ -93,6 +93,8 @@ impl Chat {
         // Quick mode has no command for a plan.
         let quick =
             settings.quick_mode && !settings.always_plan && model.vision() && self.session.mode.get() != Mode::Ask;
+        let is_plain =
+            !settings.always_plan && self.session.mode.get() != Mode::Dev && self.run(|run| run.tier.is_none());
         let prefix = match model.config.is_built_in() {
             true if self.session.mode.get() != Mode::Ask => bail!(
                 Unsupported,
@@ -100,6 +102,7 @@ impl Chat {
             ),
             true => Prefix::built_in(),
             false if quick => Prefix::quick(self),
+            false if is_plain && model.is_tiny() => Prefix::tiny(self),
             false => Prefix::of(self, settings.always_plan),
         };
         self.notice_changes(&model.identity(), &prefix);

@@ -86,3 +86,21 @@ fn without_a_model_the_message_waits_for_one() {
     rig.control("resume");
     assert!(rig.outcome() == Outcome::Success && rig.sent().ends_with("Hello there"));
 }
+
+#[test]
+fn the_smallest_models_get_one_way_to_do_each_thing_unless_a_tier_is_set() {
+    let offered = |mode: &str, changes: Value| {
+        let rig = Rig::with(changes);
+        rig.ok("chat.mode", json!({"conversation": rig.id, "mode": mode}));
+        rig.play(|_| say(r#"{"answer": "No."}"#));
+        rig.send("Go");
+        let system = rig.requests()[0]["messages"][0]["content"].as_str().unwrap().to_owned();
+        Vec::from_iter(system.lines().filter_map(|line| Some(line.strip_prefix("- ")?.split_once("):")?.0.to_owned())))
+    };
+    let tiny = json!({"model": "smollm3-3b", "constrained": true});
+    let acting = offered("act", tiny.clone());
+    assert_eq!((acting.len(), acting[0].as_str()), (9, "set_field(ref_id: string, text: string"), "{acting:?}");
+    assert_eq!(offered("ask", tiny).len(), 4);
+    assert!(offered("act", json!({"model": "smollm3-3b", "constrained": true, "tier": "compact"})).len() > 15);
+    assert!(offered("act", json!({"model": "qwen3-8b", "constrained": true})).len() > 15);
+}
