@@ -104,6 +104,32 @@ inEachForm(({ serve, on }) => {
   );
 
   on(
+    'a second view shows what has changed with no mutation',
+    `<style id=sheet>#a { color: #111 } #toggle:checked ~ #c, #press:focus ~ #d, #e:target, :has(#word:invalid) #f, x-late:defined
+       { visibility: hidden } #g { animation: fade 1s paused both } @keyframes fade { to { opacity: 0 } }</style>
+     <input type=checkbox id=toggle hidden><button id=press>Press</button><input id=word hidden>
+     ${[...'abcdefgh'].map((id) => `<p id=${id}>Text ${id}</p>`).join('')}<x-late>Text i</x-late>`,
+    async (tab) => {
+      for (const [id, change] of Object.entries({
+        a: "sheet.sheet.cssRules[0].style.opacity = '0'",
+        b: "const own = new CSSStyleSheet(); own.insertRule('#b { opacity: 0 }'); document.adoptedStyleSheets = [own]",
+        c: 'toggle.checked = true',
+        d: 'press.focus()',
+        e: "location.hash = 'e'",
+        f: "word.setCustomValidity('No')",
+        g: 'g.getAnimations()[0].currentTime = 1000',
+        i: "customElements.define('x-late', class extends HTMLElement {})",
+        h: "h.attachShadow({ mode: 'closed' }).append('Other')",
+      })) {
+        await tab.page.bringToFront();
+        assert.match(await tab.view({ filter: 'all' }), new RegExp(`Text ${id}`));
+        await tab.page.evaluate(`{ ${change}; null }`);
+        assert.doesNotMatch(await tab.view({ filter: 'all' }), new RegExp(`Text ${id}`));
+      }
+    },
+  );
+
+  on(
     'reports what an action in a frame changes in its parent',
     () => {
       const child = serve(`<button id=b>Tell</button><script>b.onclick = () => { b.disabled = true; parent.out.textContent = 'Told'; }</script>`);

@@ -8,6 +8,7 @@ use std::ops::Range;
 use crate::{
     calls::{Change, ChangeKind, Changes},
     line::{Line, Part, State, hash},
+    text::lean::is_item,
 };
 
 /// No report shows more than this many of one kind, so no more are sent.
@@ -64,7 +65,7 @@ fn pairs(old: Vec<(u32, usize)>, new: Vec<(u32, usize)>, repeats: bool) -> Vec<(
 }
 
 /// A heap sort, which is a tenth of the size of the standard one.
-fn sorted(pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
+pub(crate) fn sorted(pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
     std::collections::BinaryHeap::from(pairs).into_sorted_vec()
 }
 
@@ -111,10 +112,11 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
         note(ChangeKind::Moved, &new[at], at.checked_sub(1).map(|it| &new[it]));
     }
     for (gone, come) in gaps {
+        let has_moved = |at: usize| predecessor[at].is_some_and(|from| !gone.contains(&from)) && is_item(&new[at]);
         // What a restless line replaced was restless too, even if that was not known at the time.
         let mut replaced = new[come.clone()].iter().filter(|line| line.restless).count();
         let only_restless = replaced > 0 && replaced == come.len() && gone.len() <= 2 * replaced;
-        for line in gone.filter(|at| successor[*at].is_none() && !redrawn.old[*at]).map(|at| &old[at]) {
+        for line in gone.clone().filter(|at| successor[*at].is_none() && !redrawn.old[*at]).map(|at| &old[at]) {
             let ticks = replaced > 0 && new[come.clone()].iter().take(40).any(|it| it.restless && same_shape(it, line));
             replaced -= usize::from(ticks);
             if !(ticks || only_restless || (line.restless && come.is_empty())) {
@@ -129,7 +131,10 @@ pub fn changes(old: &[Line], new: &[Line]) -> Changes {
                     note(ChangeKind::Moved, &new[at], at.checked_sub(1).map(|it| &new[it]))
                 }
                 None if redrawn.new[at] => note(ChangeKind::Redrawn, &new[at], None),
-                Some(was) if was.reads_as(&new[at]) => {
+                Some(was) if was.reads_as(&new[at]) || has_moved(at) => {
+                    if !was.reads_as(&new[at]) {
+                        note(ChangeKind::Changed, &new[at], Some(was));
+                    }
                     note(ChangeKind::Moved, &new[at], at.checked_sub(1).map(|it| &new[it]))
                 }
                 Some(was) => note(ChangeKind::Changed, &new[at], Some(was)),

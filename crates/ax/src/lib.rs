@@ -13,6 +13,7 @@ pub mod hover;
 pub mod line;
 pub mod markdown;
 pub mod name;
+pub mod opening;
 pub mod plain;
 pub mod print;
 mod role;

@@ -4,13 +4,14 @@ use std::pin::Pin;
 
 use protocol::{
     Error, Result, error,
-    page::{
-        self, PageCall,
-        view::{LEASED, Leased},
-    },
+    page::{self, PageCall, view::LEASED},
 };
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use reader::{
+    js::Dynamic,
+    json::{self, Writer},
+};
+use serde::Serialize;
+use wasm_bindgen::JsValue;
 
 /// A handler is `fn(Call) -> Result<Call::Reply>`. Make it `async` only if it waits, since that costs code.
 macro_rules! route {
@@ -24,27 +25,24 @@ macro_rules! route {
 
 pub async fn answer(message: &str) -> String {
     let (name, body) = message.split_once('\n').unwrap_or((message, ""));
-    // Reading each call from a `Value` takes far less code than a parser for each.
-    let body: Value = serde_json::from_str(body).unwrap_or_default();
-    let lease = (name == LEASED).then(|| Leased::<()>::deserialize(&body).ok()).flatten();
-    let begun = match &lease {
-        Some(lease) => {
-            reader::refs::lease(lease.next, lease.known).await;
-            begin(&lease.name, &lease.call, true)
-        }
-        None => begin(name, &body, false),
+    let (body, leased) = (json::parse(body), name == LEASED);
+    let begun = if leased {
+        reader::refs::lease(body.number("next") as u32, body.number("known") as u32).await;
+        begin(&body.string("name"), &body.prop("call"), true)
+    } else {
+        begin(name, &body, false)
     };
     match begun {
         Some(Answer::Ready(text)) => text,
         Some(Answer::Pending(text)) => text.await,
         None => {
             let error = error!(Unsupported, "The script in this page cannot read the call \"{name}\". Reload the tab.");
-            encode::<()>(&Err(error), lease.is_some())
+            encode::<()>(&Err(error), leased)
         }
     }
 }
 
-fn begin(name: &str, body: &Value, leased: bool) -> Option<Answer> {
+fn begin(name: &str, body: &JsValue, leased: bool) -> Option<Answer> {
     route!(name, body, leased;
         page::GetDocument => document,
         page::SelectText => reader::passage::select,
@@ -153,20 +151,40 @@ impl<Reply: Serialize, F: Future<Output = Result<Reply>> + 'static> Outcome<Repl
 
 #[inline(never)]
 fn handle<C: PageCall, O: Outcome<C::Reply, Kind>, Kind>(
-    body: &Value,
+    body: &JsValue,
     leased: bool,
     handler: impl FnOnce(C) -> O,
 ) -> Option<Answer> {
-    Some(handler(C::deserialize(body).ok()?).answer(leased))
+    Some(handler(json::read(body)?).answer(leased))
 }
 
-fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("page calls are plain data")
+/// Lets one function write the envelope of every reply.
+trait Writable {
+    fn write(&self, writer: &mut Writer);
+}
+
+impl<T: Serialize> Writable for T {
+    fn write(&self, writer: &mut Writer) {
+        writer.value(self);
+    }
+}
+
+fn encode<Reply: Serialize>(result: &Result<Reply>, leased: bool) -> String {
+    envelop(result.as_ref().map(|reply| reply as _), leased)
 }
 
 /// A lease ends with its call, and its reply holds the call's.
-fn encode<Reply: Serialize>(result: &Result<Reply>, leased: bool) -> String {
-    if leased { to_json(&Ok::<_, Error>((reader::refs::end_lease(), result))) } else { to_json(result) }
+#[inline(never)]
+fn envelop(result: std::result::Result<&dyn Writable, &Error>, leased: bool) -> String {
+    let mut writer = Writer::default();
+    if leased {
+        writer.raw(r#"{"Ok":["#);
+        writer.value(&reader::refs::end_lease());
+    }
+    writer.raw(if result.is_ok() { r#"{"Ok":"# } else { r#"{"Err":"# });
+    result.unwrap_or_else(|error| error).write(&mut writer);
+    writer.close(if leased { "}]}" } else { "}" });
+    writer.finish()
 }
 
 /// The dialog blocks the page, so the call is answered first.

@@ -14,6 +14,20 @@ const listener = (message, _sender, respond) => {
   return true;
 };
 
+/** @type {Parameters<typeof runtime.onConnect.addListener>[0]} */
+const connect = (port) =>
+  port.onMessage.addListener(([number, message]) => {
+    const respond = (/** @type {string | null} */ answer) => {
+      try {
+        port.postMessage([number, answer]);
+      } catch {
+        // The worker has stopped since it asked.
+      }
+    };
+    if (runtime.onConnect.hasListener(connect)) listener(message, {}, respond);
+    else respond(null);
+  });
+
 /**
  * A panic or an exception leaves the module unusable. The next call finds no listener, and injects a new one.
  * @param {unknown} cause
@@ -22,6 +36,7 @@ function crashed(cause) {
   console.error(cause);
   if (!runtime.onMessage.hasListener(listener)) return;
   runtime.onMessage.removeListener(listener);
+  runtime.onConnect.removeListener(connect);
   globalThis.tabwrightLoaded = false;
   const message = `Tabwright's script in the page failed (${cause}). Look again.`;
   waiting.forEach((respond) => respond(JSON.stringify({ Err: { code: 'INTERNAL', message } })));
@@ -47,5 +62,6 @@ function load(module) {
   }
   tabwrightContent.start((/** @type {string} */ notice) => void runtime.sendMessage(notice).catch(() => {}));
   runtime.onMessage.addListener(listener);
+  runtime.onConnect.addListener(connect);
   return (globalThis.tabwrightLoaded = true);
 }

@@ -102,7 +102,7 @@ impl Cx {
             self.note_control(&control);
             self.begin_doing(frame, &place, &control, approved).await;
         }
-        self.show_mark(frame.tab).await;
+        self.show_mark(frame).await;
         self.note_intent(Intent::Gesture { frame, target, gesture }).await;
         Ok(Clearance { text, tab: frame.tab })
     }

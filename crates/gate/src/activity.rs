@@ -1,10 +1,10 @@
 //! The log of what was read, sent, done and refused, by site.
 
-use std::rc::Rc;
+use std::{collections::HashMap, rc::Rc};
 
 use policy::{Place, Site};
 use protocol::{
-    Code, Error, Event, Result, TabId,
+    Code, Error, Event, Result,
     page::guard::Control,
     safety::{Activity, ActivityKind},
     text::clip,
@@ -44,23 +44,34 @@ pub(crate) async fn end_run(_env: Rc<Env>, session: Rc<runtime::Session>) {
     state::session(&session).logged_reads.take();
 }
 
-async fn append(env: &Env, number: u32, tab: Option<TabId>, mut entry: Activity) -> Result<()> {
-    let tab = match tab {
-        Some(tab) => env.ports.tabs.get(tab).await.ok(),
-        None => None,
-    };
-    if tab.as_ref().is_some_and(|tab| tab.incognito) {
+/// Stores the entries that wait, all at once.
+async fn flush(env: &Env) -> Result<()> {
+    let worker = state::worker(env);
+    let _writing = worker.log_writer.lock().await;
+    let (mut writes, mut tabs, mut trims) = (Vec::new(), HashMap::new(), false);
+    for (number, tab, mut entry) in worker.unwritten.take() {
+        if let Some(id) = tab.filter(|id| !tabs.contains_key(id)) {
+            tabs.insert(id, env.ports.tabs.get(id).await.ok());
+        }
+        let tab = tab.and_then(|id| tabs[&id].as_ref());
+        if tab.is_some_and(|tab| tab.incognito) {
+            continue;
+        }
+        if entry.site.is_empty() {
+            let Some(place) = tab.and_then(|tab| Place::of_url(&tab.url)) else { continue };
+            entry.site = place.site.to_string();
+        }
+        let detail = super::scrub_from(env, &format!("https://{}", entry.site), &entry.detail).await;
+        entry.detail = clip(&detail, MAX_DETAIL_CHARS).into();
+        writes.push(Write::put(&format!("{:014}-{number:08}", entry.time), &entry));
+        trims |= number.is_multiple_of(TRIM_EVERY);
+    }
+    if writes.is_empty() {
         return Ok(());
     }
-    if entry.site.is_empty() {
-        let Some(place) = tab.and_then(|tab| Place::of_url(&tab.url)) else { return Ok(()) };
-        entry.site = place.site.to_string();
-    }
-    entry.detail =
-        clip(&super::scrub_from(env, &format!("https://{}", entry.site), &entry.detail).await, MAX_DETAIL_CHARS).into();
-    env.disk().put(&format!("{:014}-{number:08}", entry.time), &entry).await?;
-    if number.is_multiple_of(TRIM_EVERY) {
-        let all = entries(env, None).await?;
+    env.disk().write(writes).await?;
+    if trims {
+        let all = env.disk().list::<Activity>("").await?;
         let oldest = &all[..all.len().saturating_sub(MAX_ENTRIES)];
         env.disk().write(oldest.iter().map(|(key, _)| Write::delete::<Activity>(key)).collect()).await?;
     }
@@ -120,8 +131,9 @@ impl Cx {
         let number = written.replace(written.get().wrapping_add(1));
         let (session, tool) = (self.session.id.clone(), self.spec.name.into());
         let entry = Activity { time: env.now(), site, session, kind, tool, detail: detail.into() };
+        state::worker(&env).unwritten.borrow_mut().push((number, tab, entry));
         self.env.spawn(async move {
-            if let Err(error) = append(&env, number, tab, entry).await {
+            if let Err(error) = flush(&env).await {
                 env.ports.host.warn(&error.to_string());
             }
         });

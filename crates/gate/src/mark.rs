@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use policy::Place;
 use protocol::{TabId, ids::TOP_FRAME, page::guard::SetMark};
-use runtime::{Env, Session};
+use runtime::{Env, Session, ports::Frame};
 
 use crate::{Cx, pages::call_page, state};
 
@@ -15,10 +15,15 @@ pub(crate) type Marks = RefCell<BTreeMap<TabId, SetMark>>;
 
 /// Brings a tab's mark to its latest state. No action fails for want of its mark.
 async fn update(env: &Env, marks: &Marks, tab: TabId) {
-    let Ok(frame) = env.ports.pages.frame(tab, TOP_FRAME).await else { return };
-    if Place::of_url(&frame.url).is_some() {
-        let state = marks.borrow().get(&tab).copied().unwrap_or(SetMark::Gone);
-        call_page(env, DEADLINE_MS, &frame, &state).await.ok();
+    if let Ok(top) = env.ports.pages.frame(tab, TOP_FRAME).await {
+        update_in(env, marks, &top).await;
+    }
+}
+
+async fn update_in(env: &Env, marks: &Marks, top: &Frame) {
+    if Place::of_url(&top.url).is_some() {
+        let state = marks.borrow().get(&top.tab).copied().unwrap_or(SetMark::Gone);
+        call_page(env, DEADLINE_MS, top, &state).await.ok();
     }
 }
 
@@ -39,11 +44,15 @@ pub(crate) async fn remove_all(env: Rc<Env>, session: Rc<Session>) {
 
 impl Cx {
     /// Shows the mark, and lets input through it until the call ends.
-    pub(crate) async fn show_mark(&self, tab: TabId) {
+    pub(crate) async fn show_mark(&self, frame: &Frame) {
+        let tab = frame.tab;
         if self.call.marks.borrow_mut().insert(tab, SetMark::Acting).is_none() {
             let marks = &state::session(&self.session).marks;
             marks.borrow_mut().insert(tab, SetMark::Acting);
-            update(&self.env, marks, tab).await;
+            match frame.id {
+                TOP_FRAME => update_in(&self.env, marks, frame).await,
+                _ => update(&self.env, marks, tab).await,
+            }
         }
     }
 

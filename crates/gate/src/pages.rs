@@ -3,10 +3,11 @@
 use std::pin::pin;
 
 use futures::future::{Either, LocalBoxFuture, select};
+use policy::Place;
 use protocol::{
     Error, Result, TabId, bail, error,
     page::{
-        Access, PageCall,
+        Access, GetDocument, PageCall,
         act::{CheckLeave, Disarm},
         guard::FindChallenge,
         sight::{Cover, Uncover},
@@ -55,6 +56,15 @@ impl Cx {
     pub async fn tap_page(&self, deadline_ms: u64, frame: &Frame) -> Result<bool> {
         self.allow_access(Access::Write, frame).await?;
         Ok(matches!(self.env.within(deadline_ms, state::raw(&self.env).pages.tap(frame)).await, Some(Ok(()))))
+    }
+
+    /// Starts the content module in a document that is still loading, if that is in reach. Nothing of it is read.
+    pub async fn prepare_page(&self, deadline_ms: u64, frame: &Frame) {
+        if let Some(place) = Place::of_url(&frame.url)
+            && self.in_reach(&place).await
+        {
+            call_page(&self.env, deadline_ms, frame, &GetDocument {}).await.ok();
+        }
     }
 
     /// Calls the content module in `frame`, once the gate has allowed it. Input goes through [`Cx::input_to_page`].

@@ -52,7 +52,7 @@ impl Cx {
     /// Before the frame's document is changed in any way.
     pub async fn allow_act(&self, frame: &Frame) -> Result<()> {
         self.allow_act_on(frame).await?;
-        self.show_mark(frame.tab).await;
+        self.show_mark(frame).await;
         Ok(())
     }
 

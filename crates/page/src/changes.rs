@@ -28,6 +28,8 @@ const PULSE_DEADLINE_MS: u64 = 10_000;
 pub struct Quiet {
     /// How long the page must be still after a change.
     pub quiet_ms: u32,
+    /// The same, for a page on which nothing that the action set off is still at work.
+    pub idle_quiet_ms: u32,
     /// How long to wait for a first change.
     pub patience_ms: u32,
     pub max_ms: u32,
@@ -52,8 +54,7 @@ pub struct Effect {
 }
 
 /// The top frame, if it is in reach, and the subframes that have been shown.
-async fn watched(cx: &Cx) -> Result<Vec<Frame>> {
-    let top = cx.top_frame().await?;
+async fn watched(cx: &Cx, top: Frame) -> Result<Vec<Frame>> {
     let mut frames = subframes_read(cx).await?;
     if cx.may_show(&top).await {
         frames.insert(0, top);
@@ -63,7 +64,8 @@ async fn watched(cx: &Cx) -> Result<Vec<Frame>> {
 
 /// Call this just before the input. From here on, what changes is the action's effect.
 pub async fn begin_action(cx: &Cx, frame: &Frame) -> Result<()> {
-    for other in watched(cx).await?.iter().filter(|other| other.id != frame.id) {
+    let top = if frame.id == TOP_FRAME { frame.clone() } else { cx.top_frame().await? };
+    for other in watched(cx, top).await?.iter().filter(|other| other.id != frame.id) {
         // A frame that does not answer now is reported whole when it does.
         with_refs(cx, other, &BeginAction {}).await.ok();
     }
@@ -73,12 +75,14 @@ pub async fn begin_action(cx: &Cx, frame: &Frame) -> Result<()> {
 /// Waits until `frame` has changed and then been still, or has not changed for the length of the caller's patience.
 pub async fn wait_quiet(cx: &Cx, frame: &Frame, quiet: Quiet) -> Result<Quieted> {
     let began = cx.env.now();
+    let mut quiet_ms = quiet.quiet_ms;
     loop {
-        let pulse = cx.page_within(PULSE_DEADLINE_MS, frame, &GetPulse { quiet_ms: quiet.quiet_ms }).await?;
+        let pulse = cx.page_within(PULSE_DEADLINE_MS, frame, &GetPulse { quiet_ms }).await?;
+        let asked_ms = std::mem::replace(&mut quiet_ms, if pulse.idle { quiet.idle_quiet_ms } else { quiet.quiet_ms });
         let waited_ms = u32::try_from(cx.env.now().saturating_sub(began)).unwrap_or(u32::MAX);
         // Input or a response has just arrived, and stillness from before it says nothing.
         let still_ms = pulse.still_ms.min(waited_ms);
-        let is_still = still_ms >= quiet.quiet_ms;
+        let is_still = still_ms >= quiet_ms.max(asked_ms);
         let patience_ms = if pulse.idle { quiet.patience_ms.min(IDLE_PATIENCE_MS) } else { quiet.patience_ms };
         if waited_ms >= quiet.max_ms || (is_still && (pulse.changed || waited_ms >= patience_ms)) {
             return Ok(Quieted { changed: pulse.changed || !is_still, quiet: is_still, waited_ms });
@@ -86,7 +90,7 @@ pub async fn wait_quiet(cx: &Cx, frame: &Frame, quiet: Quiet) -> Result<Quieted>
         let pause = if is_still {
             (waited_ms / 4).clamp(POLL_MS.0, POLL_MS.1).min(patience_ms - waited_ms)
         } else {
-            quiet.quiet_ms - still_ms
+            quiet_ms.saturating_sub(still_ms)
         };
         cx.env.ports.clock.sleep(pause.min(quiet.max_ms - waited_ms).into()).await;
     }
@@ -94,7 +98,13 @@ pub async fn wait_quiet(cx: &Cx, frame: &Frame, quiet: Quiet) -> Result<Quieted>
 
 /// What has changed in the tab since it was last shown. It then counts as shown.
 pub async fn effect(cx: &Cx) -> Result<Effect> {
-    let frames = watched(cx).await?;
+    effect_under(cx, cx.top_frame().await?).await
+}
+
+/// As [`effect`], for a caller that has just looked up the top frame.
+pub(crate) async fn effect_under(cx: &Cx, top: Frame) -> Result<Effect> {
+    let frames = watched(cx, top).await?;
+    let ends_plan = crate::steps::has_untold_changes(cx);
     if let Some(effect) = crate::steps::in_place_of_effect(cx, &frames).await {
         return Ok(effect);
     }
@@ -108,6 +118,10 @@ pub async fn effect(cx: &Cx) -> Result<Effect> {
         crate::digest::note_changes(cx, top, &found.earlier);
         crate::digest::note_changes(cx, top, &found.effect);
     }
+    let changed = found.effect.matter();
+    if ends_plan {
+        report::cancel_passing(&mut found.earlier, &mut found.effect);
+    }
     let budget = cx.session.result_chars.get() / 4;
     let mut earlier = report::report(&found.earlier, budget.min(MAX_EARLIER_CHARS));
     if !earlier.text.is_empty() {
@@ -116,7 +130,7 @@ pub async fn effect(cx: &Cx) -> Result<Effect> {
     let restless = report::restless(&found.effect).or_else(|| report::restless(&found.earlier)).unwrap_or_default();
     let effect = Printed::stack([report::report(&found.effect, budget.min(MAX_EFFECT_CHARS)), restless]);
     found.renamed.shown_in(cx, &earlier.clone().then(effect.clone())).await;
-    Ok(Effect { earlier: earlier.text, text: effect.text, changed: found.effect.matter() })
+    Ok(Effect { earlier: earlier.text, text: effect.text, changed })
 }
 
 #[derive(Default)]

@@ -14,6 +14,6 @@ pub fn connect(notify: Function) {
 }
 
 pub fn notify(notice: &PageNotice) {
-    let message = serde_json::to_string(notice).expect("a notice is plain data");
+    let message = crate::json::to_string(notice);
     NOTIFY.with(|slot| slot.get().map(|notify| notify.call1(&JsValue::NULL, &message.into())));
 }

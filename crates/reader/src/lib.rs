@@ -4,6 +4,7 @@
 pub mod background;
 pub mod dom;
 pub mod js;
+pub mod json;
 pub mod news;
 pub mod passage;
 pub mod prose;

@@ -12,7 +12,7 @@ use web_sys::Event;
 use crate::{
     dom,
     js::{self, Dynamic},
-    timer,
+    json, timer,
     view::frames,
 };
 
@@ -45,6 +45,8 @@ thread_local! {
     /// As the action began. None between actions, and once the page is known to be leaving.
     static BEGAN: Cell<Option<Counts>> = const { Cell::new(None) };
     static LEAVE: JsValue = Closure::<dyn Fn()>::new(expect_more).into_js_value();
+    /// A click or a submission whose default action would lead away.
+    static LEADING: RefCell<Option<Event>> = const { RefCell::new(None) };
     static FRAME_PROBES: Cell<u32> = const { Cell::new(0) };
 }
 
@@ -52,7 +54,7 @@ fn ask(question: &str) -> Option<Answer> {
     let window = dom::window();
     HEAR.with(|hear| window.invoke("addEventListener", &[TELL.into(), hear.clone()]));
     js::fire(&window, "CustomEvent", ASK, &[("detail", question.into())]);
-    serde_json::from_str(&ANSWER.take()?).ok()
+    json::read(&json::parse(&ANSWER.take()?))
 }
 
 /// Those that are not Tabwright's own.
@@ -69,6 +71,7 @@ fn counts() -> Counts {
 pub fn begin() -> bool {
     let navigation = dom::window().prop("navigation");
     LEAVE.with(|leave| navigation.invoke("addEventListener", &["navigate".into(), leave.clone()]));
+    LEADING.take();
     BEGAN.set(navigation.is_object().then(counts));
     ask("begin").is_some()
 }
@@ -79,6 +82,7 @@ pub fn stay() {
 
 pub fn end() -> ScriptNotes {
     BEGAN.set(None);
+    LEADING.take();
     let mut notes = ask("end").unwrap_or_default().notes;
     notes.errors.truncate(MAX_ERRORS);
     for error in &mut notes.errors {
@@ -92,9 +96,21 @@ pub fn expect_more() {
     BEGAN.set(None);
 }
 
+/// As [`expect_more`], unless the page goes on to prevent the event's default action. A submission is that of a click.
+pub fn expect_more_after(event: &Event) {
+    if leads_away() && event.type_() != "submit" {
+        expect_more();
+    }
+    LEADING.set(Some(event.clone()));
+}
+
+fn leads_away() -> bool {
+    LEADING.with_borrow(|event| event.as_ref().is_some_and(|event| !event.default_prevented()))
+}
+
 /// Whether nothing that the action set off can still be at work. Another frame or a service worker could be, unseen.
 pub fn is_idle() -> bool {
-    let Some(began) = BEGAN.get() else { return false };
+    let Some(began) = BEGAN.get().filter(|_| !leads_away()) else { return false };
     let window = dom::window();
     let is_alone = frames::is_top()
         && window.number("length") == 0.0

@@ -108,7 +108,7 @@ impl Part {
         let mut inputs = vec![compiled.to_owned(), std::env::current_exe()?];
         inputs.extend((self == Self::Content).then(|| content::LOADER.into()));
         let times = inputs.iter().map(|path| fs::metadata(path)?.modified()).collect::<Result<Vec<_>, _>>()?;
-        Ok(format!("{times:?}").into_bytes())
+        Ok(format!("{times:?} {}", wasm::keeps_names()).into_bytes())
     }
 }
 

@@ -38,7 +38,7 @@ pub fn bind(compiled: &Path, name: &str, glue: Glue, out: &Path, speed: Speed) -
 pub fn generate(compiled: &Path, name: &str, glue: Glue, speed: Speed) -> Result<(String, Output)> {
     let mut bindgen = Bindgen::new();
     bindgen.input_bytes(name, without_feature_list(&files::read(compiled)?)?).typescript(false);
-    bindgen.remove_name_section(speed == Speed::Optimised).remove_producers_section(true);
+    bindgen.remove_name_section(speed == Speed::Optimised && !keeps_names()).remove_producers_section(true);
     match glue {
         Glue::Module => bindgen.web(true)?,
         Glue::Script | Glue::Factory => bindgen.no_modules(true)?,
@@ -58,6 +58,11 @@ return wasm_bindgen;
         ),
     };
     Ok((script, output))
+}
+
+/// With `TABWRIGHT_NAMES` set, an optimised module keeps the names of its functions, for a profiler.
+pub fn keeps_names() -> bool {
+    std::env::var_os("TABWRIGHT_NAMES").is_some()
 }
 
 pub fn binaryen(tool: &str, input: &Path, output: &Path) -> Command {

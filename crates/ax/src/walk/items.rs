@@ -47,9 +47,12 @@ fn holds_items(lines: &[Line]) -> bool {
 
 /// Siblings of the same kind are taken for items.
 fn kind_of<E: Element>(element: &E) -> Option<(Tag, String)> {
-    use Tag::{A, Article, Div, Label, Other, Span, Tr};
+    use Tag::{A, Article, Div, Label, Li, Other, Span, Tr};
     let class = || element.attr(Attr::Class).unwrap_or_default().split_ascii_whitespace().next().unwrap_or("").into();
-    matches!(element.tag(), A | Article | Div | Label | Other | Span | Tr).then(|| (element.tag(), class()))
+    // An item that has kept its role is joined as one already.
+    let is_plain_item = element.tag() == Li && crate::role(element) != Role::Listitem;
+    (is_plain_item || matches!(element.tag(), A | Article | Div | Label | Other | Span | Tr))
+        .then(|| (element.tag(), class()))
 }
 
 impl<E: Element> Walk<E> {
@@ -165,9 +168,15 @@ impl<E: Element> Walk<E> {
             return;
         }
         let mut lines = self.sheet.lines.split_off(first);
-        let mut latest = std::collections::BTreeMap::new();
-        for at in 0..lines.len() {
-            if let Some(earlier) = index(&lines[at]).and_then(|index| latest.insert(index, at)) {
+        // The places of the rows, each after a number that sorts as its index does.
+        let by_index = |lines: &[Line]| {
+            let keyed = |(at, line)| Some((index(line)?.abs_diff(i32::MIN) as usize, at));
+            crate::diff::sorted(lines.iter().enumerate().filter_map(keyed).collect())
+        };
+        for pair in by_index(&lines).windows(2) {
+            if let [(one, earlier), (other, at)] = *pair
+                && one == other
+            {
                 let left = std::mem::take(&mut lines[earlier]);
                 let end = left.parts.iter().rposition(|part| *part == Part::Border).unwrap_or(0);
                 let tail = if lines[at].parts.last() == Some(&Part::Border) { &left.parts[end + 1..] } else { &[] };
@@ -177,7 +186,8 @@ impl<E: Element> Walk<E> {
         }
         lines.retain(|line| !line.parts.is_empty());
         for run in lines.chunk_by_mut(|a, b| index(a).is_some() && index(b).is_some() && a.depth == b.depth) {
-            run.sort_by_key(index);
+            let rows: Vec<_> = by_index(run).into_iter().map(|(_, at)| std::mem::take(&mut run[at])).collect();
+            run.iter_mut().zip(rows).for_each(|(line, row)| *line = row);
         }
         // A grid around this one counts its own rows.
         self.sheet.lines.extend(lines.into_iter().map(|line| Line { origin: Origin::Plain, ..line }));

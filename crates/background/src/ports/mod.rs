@@ -3,6 +3,7 @@
 mod disk;
 mod host;
 mod http;
+mod line;
 mod memory;
 mod pages;
 mod tabs;

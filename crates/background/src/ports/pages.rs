@@ -7,13 +7,19 @@ use std::{
 };
 
 use async_trait::async_trait;
-use futures::future::select;
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, Shared, select},
+};
 use gloo::timers::future::TimeoutFuture;
 use protocol::{Error, FrameId, Result, TabId, bail, error, ids::TOP_FRAME, page::view::Placement};
 use runtime::ports::{Frame, PageLink, Pages, Tabs};
 use serde_json::{Value, json};
 
-use super::tabs::BrowserTabs;
+use super::{
+    line::{self, Delivery},
+    tabs::BrowserTabs,
+};
 use crate::{api, debugger::within, listener::Listener};
 
 /// The two forms of the content module. Each script evaluates to whether the module now runs: Chrome refuses the
@@ -30,6 +36,11 @@ const INJECT_MS: u32 = 8_000;
 
 // The tab and origin that last refused WebAssembly. Its next page is spared the attempt.
 thread_local!(static LAST_STRICT: RefCell<Option<(TabId, String)>> = const { RefCell::new(None) });
+
+type Lookup = Shared<LocalBoxFuture<'static, Result<Frame>>>;
+
+// The frame that was last asked for in this turn of the event loop. The fields of a form all ask at once.
+thread_local!(static SOUGHT: RefCell<Option<((TabId, FrameId), Lookup)>> = const { RefCell::new(None) });
 
 pub struct ContentScripts;
 
@@ -48,17 +59,28 @@ async fn top_of(tab: TabId) -> Result<Frame> {
     Ok(Frame { tab, id: TOP_FRAME, url: BrowserTabs.get(tab).await?.url, ..Frame::default() })
 }
 
+async fn look_up(tab: TabId, id: FrameId) -> Result<Frame> {
+    let found = api::call("webNavigation.getFrame", &[json!({"tabId": tab, "frameId": id})]).await;
+    match found.ok().filter(Value::is_object).map(|frame| parse(tab, id, &frame)) {
+        Some(frame) if id != TOP_FRAME || frame.document.as_deref().is_some_and(line::is_open) => Ok(frame),
+        // Chrome still names the document of a discarded tab, which waking it replaces.
+        Some(frame) if !BrowserTabs.get(tab).await.is_ok_and(|tab| tab.discarded) => Ok(frame),
+        _ if id == TOP_FRAME => top_of(tab).await,
+        _ => bail!(PageGone, "That frame is no longer in the page. Take a new snapshot."),
+    }
+}
+
 #[async_trait(?Send)]
 impl Pages for ContentScripts {
     async fn frame(&self, tab: TabId, id: FrameId) -> Result<Frame> {
-        let query = [json!({"tabId": tab, "frameId": id})];
-        // Chrome still names the document of a discarded tab, which waking it replaces.
-        let asleep = async { id == TOP_FRAME && BrowserTabs.get(tab).await.is_ok_and(|tab| tab.discarded) };
-        match futures::join!(api::call("webNavigation.getFrame", &query), asleep) {
-            (Ok(frame), false) if frame.is_object() => Ok(parse(tab, id, &frame)),
-            _ if id == TOP_FRAME => top_of(tab).await,
-            _ => bail!(PageGone, "That frame is no longer in the page. Take a new snapshot."),
-        }
+        let lookup = SOUGHT.with_borrow_mut(|sought| match sought {
+            Some((place, lookup)) if *place == (tab, id) => lookup.clone(),
+            _ => {
+                wasm_bindgen_futures::spawn_local(async { drop(SOUGHT.take()) });
+                sought.insert(((tab, id), look_up(tab, id).boxed_local().shared())).1.clone()
+            }
+        });
+        lookup.await
     }
 
     async fn frames(&self, tab: TabId) -> Result<Vec<Frame>> {
@@ -88,7 +110,11 @@ impl PageLink for ContentScripts {
                 Some(injected) => injected?,
                 None => inject(frame).await?,
             }
-            deliver(frame, &message).await?.ok_or_else(gone)
+            match deliver(frame, &message).await? {
+                Some(answer) => Ok(answer),
+                // Another call may have opened the line just before the module started.
+                None => deliver(frame, &message).await?.ok_or_else(gone),
+            }
         };
         match select(pin!(answer), pin!(departure(frame))).await.factor_first().0 {
             Err(_) if has_crashed(frame.tab).await => Err(crashed()),
@@ -182,11 +208,23 @@ fn note_load(tab: TabId) -> (Rc<Cell<bool>>, Listener) {
 
 /// The answer, or none if nothing in the document listens, in which case the message had no effect.
 async fn deliver(frame: &Frame, message: &str) -> Result<Option<String>> {
+    let delivery = match &frame.document {
+        Some(document) if !api::has("runtime.getBrowserInfo") => line::send(frame, document, message).await,
+        _ => send_alone(frame, message).await,
+    };
+    match delivery {
+        Delivery::Answered(answer) => Ok(Some(answer)),
+        Delivery::Unheard => Ok(None),
+        Delivery::Lost => Err(gone()),
+    }
+}
+
+/// For Firefox, and for a frame whose document is not known.
+async fn send_alone(frame: &Frame, message: &str) -> Delivery {
     let to = frame.document.as_ref().map_or_else(|| json!({"frameId": frame.id}), |id| json!({"documentId": id}));
     match api::call_js("tabs.sendMessage", &[(frame.tab as f64).into(), message.into(), api::to_js(&to)]).await {
-        Ok(answer) => answer.as_string().map(Some).ok_or_else(gone),
-        Err(fault) if fault.message.contains("Receiving end does not exist") => Ok(None),
-        Err(_) => Err(gone()),
+        Ok(answer) => answer.as_string().map_or(Delivery::Lost, Delivery::Answered),
+        Err(fault) => Delivery::failed(&fault.message),
     }
 }
 

@@ -29,7 +29,7 @@ const MAX_NOTES: usize = 10;
 /// A click on one of these may open a tab or start a download, of which the page hears nothing.
 const LEADS_AWAY: &str = "a[href],area[href],form [type=submit],form button:not([type])";
 
-const EVENTS: [&str; 11] = [
+const EVENTS: [&str; 12] = [
     CHOOSER_EVENT,
     "pointermove",
     "pointerdown",
@@ -41,6 +41,7 @@ const EVENTS: [&str; 11] = [
     "dblclick",
     "contextmenu",
     "invalid",
+    "submit",
 ];
 
 #[derive(Default)]
@@ -170,8 +171,11 @@ fn on_event(event: Event) {
         event.element("relatedTarget").map(note_chooser);
         return;
     }
+    if kind == "submit" {
+        return tap::expect_more_after(&event);
+    }
     if kind.ends_with("click") && origin(&event).is_some_and(|target| js::closest(&target, LEADS_AWAY).is_some()) {
-        tap::expect_more();
+        tap::expect_more_after(&event);
     }
     WATCH.with_borrow_mut(|watch| {
         let guarding = js_sys::Date::now() < watch.guard_until;

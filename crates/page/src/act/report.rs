@@ -45,9 +45,9 @@ impl Action<'_> {
         if let Some(note) = self.page_sign_in() {
             return Ok(Output { navigated: true, ..Output::text(format!("{headline}\n{note}").trim()) });
         }
-        let top =
-            if self.frame.id == TOP_FRAME && self.armed { self.frame.clone() } else { self.cx.top_frame().await? };
-        let aftermath = self.aftermath().await;
+        let (cx, acted_on) = (self.cx, (self.frame.id == TOP_FRAME && self.armed).then(|| self.frame.clone()));
+        let (top, aftermath) = futures::join!(cx.top_frame(), self.aftermath());
+        let top = top.or_else(|fault| acted_on.ok_or(fault))?;
         let navigation = self.monitor.log().action.navigation.clone();
         let navigated = navigation.commits > 0 || navigation.failure.is_some();
         let mut lines = news::since_last_call(self.cx, &self.frame).await;
@@ -64,7 +64,7 @@ impl Action<'_> {
             body = self.new_page().await?;
         } else if self.monitor.log().dialog.is_none() {
             notes.extend(self.address_note().await);
-            let (effect, news) = futures::join!(self.effect(), news::news_of(self.cx, &top));
+            let (effect, news) = futures::join!(self.effect(&top), news::news_of(self.cx, &top));
             for message in &news.passed {
                 match u64::from(message.age_ms) > self.cx.env.now() - self.began_at {
                     true => lines.push(format!("Before this action, a {}", news::came_and_went(message))),
@@ -107,8 +107,8 @@ impl Action<'_> {
     }
 
     /// A page that cannot be read must not turn an action that happened into a failure.
-    async fn effect(&self) -> crate::Effect {
-        crate::effect(self.cx).await.unwrap_or_else(|fault| crate::Effect {
+    async fn effect(&self, top: &Frame) -> crate::Effect {
+        crate::changes::effect_under(self.cx, top.clone()).await.unwrap_or_else(|fault| crate::Effect {
             text: format!("Its effect could not be read. {}", fault.message),
             changed: true,
             ..Default::default()

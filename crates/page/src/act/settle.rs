@@ -1,5 +1,8 @@
 //! Waiting until an action has played out: for its navigation, its requests and a quiet DOM.
 
+use std::pin::pin;
+
+use futures::future::{Either, select};
 use protocol::{Code, page::news::StopIfHuge};
 
 use super::{action::Action, log::Log};
@@ -7,6 +10,8 @@ use crate::Quiet;
 
 /// A DOM that has been still for this long is done: it is two frames and a little more.
 pub const QUIET_MS: u64 = 40;
+/// A gesture that has left no timer, frame callback or request behind is done after one frame.
+const IDLE_QUIET_MS: u64 = 17;
 /// How long a DOM that keeps changing is given.
 const RESTLESS_MS: u64 = 2_000;
 /// How long the requests of an action are given, all together.
@@ -23,6 +28,8 @@ const PARSING_MS: u64 = 15_000;
 const SIZE_POLL_MS: u64 = 400;
 /// A parsed document is usable, so its images and the like get only a moment.
 const LOAD_EVENT_MS: u64 = 500;
+/// How long a navigation may be held up by starting the content module in its document.
+const PREPARE_MS: u64 = 1_000;
 const STATUS_POLL_MS: u64 = 100;
 /// When the events and the tab's status have disagreed this often, the one that says "over" is believed.
 const GIVE_UP_POLLS: u32 = 30;
@@ -71,11 +78,15 @@ impl Action<'_> {
                 || navigation.commits > commits
                 || (patience_ms > 0 && log.is_eventful())
         };
+        let quiet_ms = std::mem::replace(&mut self.quiet_ms, QUIET_MS);
+        // What follows an answer, a new document or an entered value is not all seen by the tap.
+        let is_plain = quiet_ms == QUIET_MS && patience_ms > DRAW_MS && self.monitor.log().action.answers == 0;
         let quiet = crate::wait_quiet(
             self.cx,
             &self.frame,
             Quiet {
-                quiet_ms: std::mem::replace(&mut self.quiet_ms, QUIET_MS) as _,
+                quiet_ms: quiet_ms as _,
+                idle_quiet_ms: if is_plain { IDLE_QUIET_MS } else { quiet_ms } as _,
                 patience_ms: patience_ms as _,
                 max_ms: RESTLESS_MS as _,
             },
@@ -133,6 +144,29 @@ impl Action<'_> {
 
     /// Waits until a navigation that is under way has a parsed document, or has come to nothing.
     pub async fn finish_navigation(&self) {
+        if !self.monitor.log().action.navigation.is_under_way() {
+            return;
+        }
+        let mut loading = pin!(self.await_document());
+        let preparing = async {
+            self.monitor
+                .until(|log| log.action.navigation.commits > 0 && log.action.navigation.pending.is_none())
+                .await;
+            if let Ok(top) = self.cx.top_frame().await {
+                self.cx.prepare_page(PREPARE_MS, &top).await;
+            }
+        };
+        match select(pin!(preparing), &mut loading).await {
+            Either::Left(((), loading)) => loading.await,
+            // To go on without it would inject the module a second time.
+            Either::Right(((), preparing)) if self.parsing_since().is_some() => {
+                drop(self.cx.env.within(PREPARE_MS, preparing).await)
+            }
+            Either::Right(_) => {}
+        }
+    }
+
+    async fn await_document(&self) {
         let env = &self.cx.env;
         let deadline = env.now() + NAVIGATION_MS;
         let over = |log: &Log| log.is_blocked() || !log.action.navigation.is_under_way();

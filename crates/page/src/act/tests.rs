@@ -208,6 +208,16 @@ fn a_click_that_sets_nothing_off_is_not_waited_out() {
 }
 
 #[test]
+fn a_change_that_leaves_nothing_at_work_is_given_one_frame() {
+    let rig = Rig::new();
+    let button = rig.page.add_button("Open", |_| ());
+    for (idle, expected_ms) in [(true, 17), (false, 40)] {
+        rig.world.browser.answer(move |_, _: GetPulse| Ok(Pulse { still_ms: 5_000, changed: true, idle }));
+        assert_eq!(rig.click(button).1, expected_ms);
+    }
+}
+
+#[test]
 fn a_view_waits_for_an_undrawn_page_and_then_says_so() {
     for (drawn_after_ms, says_so) in [(2_000, false), (60_000, true)] {
         let rig = Rig::new();

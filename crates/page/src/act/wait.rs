@@ -103,7 +103,12 @@ pub async fn wait_for_stable(cx: &Cx, timeout_ms: u64, quiet_ms: u64, check_netw
         cx.env.within(left(), action.monitor.until(|log| is_idle(log) || log.is_blocked())).await;
         action.frame = cx.top_frame().await?;
         let answers = action.monitor.log().action.answers;
-        let quiet = Quiet { quiet_ms: quiet_ms as _, patience_ms: quiet_ms as _, max_ms: left().max(quiet_ms) as _ };
+        let quiet = Quiet {
+            quiet_ms: quiet_ms as _,
+            idle_quiet_ms: quiet_ms as _,
+            patience_ms: quiet_ms as _,
+            max_ms: left().max(quiet_ms) as _,
+        };
         let quiet = match crate::wait_quiet(cx, &action.frame, quiet).await {
             Ok(quieted) => quieted.quiet,
             Err(fault) if fault.code == Code::PageGone => false,

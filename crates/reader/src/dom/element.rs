@@ -133,7 +133,7 @@ impl ax::Element for El {
     fn children(&self) -> Children {
         let node = &self.0.node;
         if self.0.tag.may_host_shadow()
-            && let Some(root) = super::shadow_root(self.web())
+            && let Some(root) = super::root_of_host(self.web())
         {
             crate::view::activity::observe(&root);
             return Children::Siblings(root.unchecked_ref::<raw::Element>().first_child());
@@ -179,7 +179,7 @@ impl ax::Element for El {
             Flag::Marked => *self.0.marked.get_or_init(|| node.has_attributes() && node.matches(&words().marks)),
             Flag::Leaf => {
                 node.child_element_count() == 0
-                    && !(self.0.tag.may_host_shadow() && super::shadow_root(self.web()).is_some())
+                    && !(self.0.tag.may_host_shadow() && super::root_of_host(self.web()).is_some())
             }
             Flag::Password => passwords::is_password(self.web()),
             Flag::ShownOnHover => super::hover::shows(self),

@@ -36,15 +36,23 @@ pub fn elements(list: &NodeList) -> impl Iterator<Item = Element> + use<> {
 
 /// The root that the page attached to `element`. The browser's own roots, such as an input's, are left alone.
 pub fn shadow_root(element: &Element) -> Option<ShadowRoot> {
-    let element = element.unchecked_ref::<raw::Element>();
     // Chrome goes through each index of its argument, and a select has one for every option.
-    if !raw::words().tag(element).may_host_shadow() {
-        None
-    } else if raw::words().is_firefox {
-        element.any_shadow_root()
-    } else {
-        raw::chrome_shadow_root(element).ok().flatten()
-    }
+    raw::words().tag(element.unchecked_ref()).may_host_shadow().then(|| root_of_host(element))?
+}
+
+/// As [`shadow_root`], for an element of a kind that can have one.
+pub(crate) fn root_of_host(host: &Element) -> Option<ShadowRoot> {
+    let root = match raw::words().is_firefox {
+        true => host.unchecked_ref::<raw::Element>().any_shadow_root(),
+        false => raw::chrome_shadow_root(host.unchecked_ref()).ok().flatten(),
+    };
+    crate::view::circumstances::note_host(host, root.is_some());
+    root
+}
+
+/// Those of shadow roots are not counted.
+pub fn element_count() -> u32 {
+    document().get_elements_by_tag_name("*").length()
 }
 
 /// The parent in the flat tree: the slot of a slotted node, and the host of a shadow root's child.

@@ -190,6 +190,9 @@ fn note(record: &MutationRecord) -> Option<Element> {
         if nodes().any(|node| matches!(tag(&node), Tag::Style | Tag::Link)) {
             distrust();
         }
+        if dom::elements(&added).take(MAX_TOUCHED as usize).any(|node| matches!(tag(&node), Tag::Script | Tag::Link)) {
+            crate::tap::expect_more();
+        }
         // A node that has moved may be styled differently, and a host's children decide what its slots show.
         dom::elements(&added).take(MAX_TOUCHED as usize).for_each(|node| touch(&node, Reach::Subtree));
         touch(&element, if dom::shadow_root(&element).is_some() { Reach::Subtree } else { Reach::Own });

@@ -13,6 +13,7 @@ use web_sys::Element;
 
 use super::{
     activity::{self, Reach},
+    circumstances::Circumstances,
     restless,
 };
 use crate::{
@@ -34,6 +35,8 @@ pub struct Page {
 
 struct Kept {
     page: Option<Page>,
+    /// Those in which the page was walked afresh for a view, and whether its lines were located.
+    circumstances: Option<(Circumstances, bool)>,
     blocks: Vec<Option<Block>>,
     /// From elements to their places in `blocks`, plus one.
     places: Numbers,
@@ -45,6 +48,7 @@ struct Kept {
 
 thread_local!(static KEPT: RefCell<Kept> = RefCell::new(Kept {
     page: None,
+    circumstances: None,
     blocks: Vec::new(),
     places: Numbers::weak(),
     max_blocks: 0,
@@ -168,15 +172,37 @@ pub async fn current() -> Page {
 }
 
 /// The page as it is now, with nothing taken on trust.
-pub async fn afresh(locate: bool) -> Page {
+pub async fn afresh() -> Page {
     activity::catch_up();
-    keep(Options { locate, ..Options::default() }, None).await
+    keep(Options::default(), None).await
+}
+
+/// As [`afresh`], but with no walk if nothing has changed that the last one could depend on. Its lines may be located
+/// without `locate`.
+pub async fn certain(locate: bool) -> Page {
+    activity::catch_up();
+    let is_untouched = || activity::touched().is_some_and(|touched| touched.size() == 0);
+    let (page, known) = KEPT.with_borrow_mut(|kept| (kept.page.clone(), kept.circumstances.take()));
+    if let (Some(page), Some((circumstances, located))) = (page, known)
+        && (located || !locate)
+        && is_untouched()
+        && circumstances.hold()
+    {
+        poll();
+        if is_untouched() {
+            KEPT.with_borrow_mut(|kept| kept.circumstances = Some((circumstances, located)));
+            return page;
+        }
+    }
+    let (page, circumstances) = Circumstances::around(keep(Options { locate, ..Options::default() }, None)).await;
+    KEPT.with_borrow_mut(|kept| kept.circumstances = circumstances.map(|it| (it, locate)));
+    page
 }
 
 async fn keep(options: Options, touched: Option<Numbers>) -> Page {
     activity::reset();
     KEPT.with_borrow_mut(|kept| {
-        kept.page = None;
+        (kept.page, kept.circumstances) = (None, None);
         if !options.incremental {
             (kept.blocks, kept.places) = (Vec::new(), Numbers::weak());
         }

@@ -1,6 +1,7 @@
 //! Views of the page, and what has changed since the last one.
 
 pub mod activity;
+pub(crate) mod circumstances;
 pub mod frames;
 mod looks;
 mod memory;
@@ -15,22 +16,29 @@ use ax::{
     calls::{FrameChanges, GetChanges, GetSnapshot, Snapshot},
     diff,
     line::{Line, Part, run_links},
+    opening::opening,
     state::Detail,
     walk::Options,
 };
+use js_sys::JsString;
 use protocol::{
     Result,
     page::view::{BeginAction, GetPulse, MarkShown, Pulse},
 };
+use wasm_bindgen::JsCast;
 
 use self::memory::Page;
 use crate::{
     dom::{self, El},
+    js::Dynamic,
     news, refs, tap, timer,
 };
 
 /// An animation holds up a result for no longer than this after the last mutation.
 const MAX_ANIMATION_MS: f64 = 600.0;
+/// A page of this size is walked in about half a second.
+const MODEST_ELEMENTS: u32 = 20_000;
+const MODEST_CHARS: u32 = 1_000_000;
 
 #[derive(Default)]
 struct Looks {
@@ -51,13 +59,15 @@ pub async fn snapshot(call: GetSnapshot) -> Result<Snapshot> {
     } else if let Some(max_bytes) = call.brief {
         brief(max_bytes).await
     } else {
-        let page = memory::afresh(call.locate).await;
+        let page = memory::certain(call.locate).await;
         if !call.peek || LOOKS.with_borrow(|looks| looks.shown.is_none()) {
             show(&page);
         }
         page
     };
-    let mut lines = run_links(&page.lines);
+    let mut lines = page.lines.to_vec();
+    lines.iter_mut().for_each(|line| line.on_screen &= call.locate);
+    let mut lines = run_links(&lines);
     if call.root.is_none() && !page.partial && draws_on_scroll(page.lines.len()) {
         lines.push(Line::note("The page is much taller than this content. Scrolling may draw more."));
     }
@@ -94,6 +104,18 @@ async fn brief(max_bytes: usize) -> Page {
     let dialogs = document.query_selector_all("dialog:modal,[aria-modal=true]");
     let dialog = dialogs.iter().flat_map(dom::elements).filter(dom::is_visible).last();
     let covered = dialog.is_some();
+    // The next view or action needs a whole walk, so where that is short it serves here too.
+    if !covered && is_modest() {
+        let page = memory::certain(true).await;
+        match opening(&page.lines, max_bytes) {
+            Some(lines) if lines.len() == page.lines.len() && !page.partial => {
+                show(&page);
+                return page;
+            }
+            Some(lines) => return Page { lines: lines.into(), partial: true },
+            None => {}
+        }
+    }
     let options = Options { max_bytes, max_nodes: 6_000, resumable: false, ..Options::default() };
     let mut page = memory::part(dialog.or_else(|| document.document_element()), false, options).await;
     let has_main = page.lines.iter().any(|line| line.container().is_some_and(|head| head.role == Role::Main));
@@ -106,6 +128,13 @@ async fn brief(max_bytes: usize) -> Page {
         show(&page);
     }
     page
+}
+
+fn is_modest() -> bool {
+    let chars = |body: web_sys::HtmlElement| body.prop("textContent").unchecked_ref::<JsString>().length();
+    frames::is_top()
+        && dom::element_count() <= MODEST_ELEMENTS
+        && dom::document().body().is_some_and(|body| chars(body) <= MODEST_CHARS)
 }
 
 /// Whether the window scrolls over far more than its lines could fill, as it does over a virtual list.
@@ -137,10 +166,12 @@ pub async fn pulse(call: GetPulse) -> Result<Pulse> {
     memory::poll();
     let began = restless::action_began();
     let still = timer::now() - activity::last_move().max(began.unwrap_or_else(|| FIRST_LISTENED.with(|at| *at)));
+    let animating = began.is_some_and(activity::is_animating);
+    let idle = began.is_some() && !animating && tap::is_idle();
     if still < f64::from(call.quiet_ms) {
-        return Ok(Pulse { still_ms: still as u32, ..Pulse::default() });
+        return Ok(Pulse { still_ms: still as u32, changed: false, idle });
     }
-    if still < MAX_ANIMATION_MS && began.is_some_and(activity::is_animating) {
+    if still < MAX_ANIMATION_MS && animating {
         return Ok(Pulse::default());
     }
     let changed = match LOOKS.with_borrow(|looks| looks.before.clone().or_else(|| looks.shown.clone())) {
@@ -150,7 +181,6 @@ pub async fn pulse(call: GetPulse) -> Result<Pulse> {
     };
     // A new look may only announce what is to come, so it ends no wait.
     let changed = changed || (call.quiet_ms == 0 && looks::have_changed());
-    let idle = !changed && began.is_some_and(|began| tap::is_idle() && !activity::is_animating(began));
     Ok(Pulse { still_ms: still as u32, changed, idle })
 }
 
@@ -158,7 +188,7 @@ pub async fn changes(call: GetChanges) -> Result<FrameChanges> {
     let Looks { shown, before } = LOOKS.take();
     let shown = shown.unwrap_or_default();
     let before = before.unwrap_or_else(|| shown.clone());
-    let now = if call.verify { memory::afresh(false).await } else { memory::current().await };
+    let now = if call.verify { memory::afresh().await } else { memory::current().await };
     show(&now);
     let (earlier, mut effect) = (diff::changes(&shown.lines, &before.lines), diff::changes(&before.lines, &now.lines));
     effect.lines.extend(looks::selection_change(effect.matter()));

@@ -16,7 +16,7 @@ const DEFAULT_TIMEOUT_MS: u64 = 8_000;
 const MAX_TIMEOUT_MS: u64 = 30_000;
 const POLL_MS: u64 = 100;
 /// Scripts often draw a page's content a moment after it has loaded, and a background tab's timers fire once a second.
-const DRAWN: Quiet = Quiet { quiet_ms: 300, patience_ms: 1_300, max_ms: 4_000 };
+const DRAWN: Quiet = Quiet { quiet_ms: 300, idle_quiet_ms: 300, patience_ms: 1_300, max_ms: 4_000 };
 /// A page with less main text than this may not have been drawn yet.
 const SPARSE_BYTES: usize = 500;
 
