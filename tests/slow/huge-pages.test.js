@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { inEachForm } from '../harness/each-form.js';
 import { refOf } from '../harness/index.js';
+import { noteMemory } from '../harness/memory.js';
 
 inEachForm(({ t, serve, on }) => {
   on(
@@ -47,16 +48,6 @@ inEachForm(({ t, serve, on }) => {
     },
   );
 });
-
-/** In the content module's world. Its glue decodes every string from a view of its memory, which nothing else exposes. */
-function noteMemory() {
-  const { decode } = TextDecoder.prototype;
-  TextDecoder.prototype.decode = function (view) {
-    TextDecoder.prototype.decode = decode;
-    globalThis.moduleBytes = view.buffer.byteLength;
-    return decode.call(this, view);
-  };
-}
 
 /** The bytes of the content module's memory, the page's JavaScript heap and its count of nodes, after collection. */
 async function footprint(tab) {

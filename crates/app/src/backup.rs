@@ -1,30 +1,25 @@
 //! All stored data as one file, and back. It copies records without reading them, so a new store needs no code here.
 
-use std::{
-    cell::RefCell,
-    collections::{BTreeMap, HashSet},
-    rc::Rc,
-};
+use std::{collections::HashSet, rc::Rc, vec};
 
+use futures::lock::Mutex;
 use gate::permissions;
 use protocol::{
-    Error, Event, Result, bail, error,
+    Error, Event, Result, error,
     panel::{BACKUP_PIECE, ExportBackup, RestoreBackup},
     safety::Permission,
     settings::Settings,
-    text::prefix,
 };
 use runtime::{
     Env, Router,
     ports::Write,
     records::{self, Record},
 };
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::state;
-
-const FORMAT: &str = "tabwright-backup/1";
+use crate::{
+    backup_file::{Reader, Writer},
+    state,
+};
 
 /// Left out unless the user asks for them.
 const KEY_TABLES: &[&str] = &["model_keys", "secrets"];
@@ -40,59 +35,93 @@ const LOCAL_TABLES: &[&str] = &[
     "field-secrets",
     "pairing",
     "research_live",
+    "restoring",
     "unfinished",
 ];
 
 /// The key of the only record in a table such as `settings` or `permissions`.
 const WHOLE_TABLE: &str = "main";
 
-#[derive(Serialize, Deserialize)]
-struct Backup {
-    format: String,
-    /// Of the Tabwright that wrote it.
-    version: String,
-    created: u64,
-    /// Of `records`. Nothing here knows their shapes, so this is what keeps a damaged one from replacing a good one.
-    sha256: String,
-    records: BTreeMap<String, String>,
-}
+/// A restore first stores its records under this prefix, where they have no effect.
+const STAGED: &str = "restoring/records/";
+/// With this key the staged records have passed every check, and only wait to be moved into place.
+const ACCEPTED: &str = "restoring/accepted";
 
 /// The files that are on their way to and from the panel.
 #[derive(Default)]
 pub(crate) struct Transfers {
-    outgoing: RefCell<String>,
-    incoming: RefCell<String>,
+    outgoing: Mutex<Option<Export>>,
+    incoming: Mutex<Option<Restore>>,
 }
 
-pub fn install(router: &mut Router) {
+struct Export {
+    keys: vec::IntoIter<String>,
+    file: Writer,
+    sent: usize,
+}
+
+struct Restore {
+    file: Reader,
+    received: usize,
+    /// The items that were stored when it began, each as a table and a name.
+    here: HashSet<(String, String)>,
+    staged: u64,
+}
+
+pub fn install(env: &Rc<Env>, router: &mut Router) {
     router.on(send_piece);
     router.on(receive_piece);
+    let worker = env.clone();
+    env.spawn(async move {
+        let incoming = state::worker(&worker).transfers.incoming.lock().await;
+        if incoming.is_none()
+            && let Err(error) = conclude(&worker).await
+        {
+            worker.ports.host.warn(&error.to_string());
+        }
+    });
 }
 
 async fn send_piece(env: Rc<Env>, ExportBackup { offset, with_keys }: ExportBackup) -> Result<String> {
-    let transfers = &state::worker(&env).transfers;
-    if offset == 0 {
-        transfers.outgoing.replace(export(&env, with_keys).await?);
+    let mut outgoing = state::worker(&env).transfers.outgoing.lock().await;
+    let mut export = match offset {
+        0 => Export::begin(&env, with_keys).await?,
+        _ => outgoing.take().filter(|export| export.sent == offset).ok_or_else(interrupted)?,
+    };
+    while export.file.ready_bytes() < BACKUP_PIECE {
+        let Some(key) = export.keys.next() else {
+            export.file.end();
+            break;
+        };
+        if let Some(text) = env.ports.disk.get(&key).await? {
+            export.file.add(&key, text);
+        }
     }
-    let piece = prefix(transfers.outgoing.borrow().get(offset..).ok_or_else(interrupted)?, BACKUP_PIECE).to_owned();
-    if piece.is_empty() {
-        transfers.outgoing.take();
-    }
+    let piece = export.file.take(BACKUP_PIECE);
+    export.sent += piece.len();
+    *outgoing = (!piece.is_empty()).then_some(export);
     Ok(piece)
 }
 
 async fn receive_piece(env: Rc<Env>, RestoreBackup { offset, piece, is_last }: RestoreBackup) -> Result<u64> {
-    let transfers = &state::worker(&env).transfers;
-    let mut file = if offset == 0 { String::new() } else { transfers.incoming.take() };
-    if file.len() != offset {
-        return Err(interrupted());
+    let mut incoming = state::worker(&env).transfers.incoming.lock().await;
+    let staging = async {
+        let mut restore = match (offset, incoming.take()) {
+            (0, _) => Restore::begin(&env).await?,
+            (_, begun) => begun.filter(|restore| restore.received == offset).ok_or_else(interrupted)?,
+        };
+        restore.stage(&env, &piece).await?;
+        if is_last {
+            return restore.accept(&env).await;
+        }
+        *incoming = Some(restore);
+        Ok(0)
+    };
+    let count = staging.await;
+    if incoming.is_none() {
+        conclude(&env).await?;
     }
-    file += &piece;
-    if is_last {
-        return restore(&env, &file).await;
-    }
-    transfers.incoming.replace(file);
-    Ok(0)
+    count
 }
 
 fn interrupted() -> Error {
@@ -105,70 +134,98 @@ fn item(key: &str) -> (&str, &str) {
     (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
 }
 
-fn digest(records: &BTreeMap<String, String>) -> String {
-    let mut hasher = Sha256::new();
-    for part in records.iter().flat_map(|(key, value)| [key, value]) {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part);
+impl Export {
+    async fn begin(env: &Env, with_keys: bool) -> Result<Self> {
+        let is_wanted = |table: &str| !LOCAL_TABLES.contains(&table) && (with_keys || !KEY_TABLES.contains(&table));
+        let mut keys = env.ports.disk.keys("").await?;
+        keys.retain(|key| is_wanted(item(key).0));
+        // The browser orders keys by UTF-16, and the digest by bytes.
+        keys.sort_unstable();
+        Ok(Self { keys: keys.into_iter(), file: Writer::new(env.now()), sent: 0 })
     }
-    format!("{:x}", hasher.finalize())
 }
 
-async fn export(env: &Env, with_keys: bool) -> Result<String> {
-    let is_wanted = |table| !LOCAL_TABLES.contains(&table) && (with_keys || !KEY_TABLES.contains(&table));
-    let stored = env.ports.disk.scan("").await?;
-    let records = stored.iter().filter(|(key, _)| is_wanted(item(key).0)).cloned().collect();
-    let version = env!("CARGO_PKG_VERSION").into();
-    let backup = Backup { format: FORMAT.into(), version, created: env.now(), sha256: digest(&records), records };
-    Ok(serde_json::to_string_pretty(&backup).expect("a backup is plain data"))
+impl Restore {
+    async fn begin(env: &Env) -> Result<Self> {
+        conclude(env).await?;
+        let keys = env.ports.disk.keys("").await?;
+        let items = keys.iter().map(|key| item(key)).filter(|item| item.1 != WHOLE_TABLE);
+        let here = items.map(|(table, name)| (table.into(), name.into())).collect();
+        Ok(Self { file: Reader::default(), received: 0, here, staged: 0 })
+    }
+
+    fn has(&self, (table, name): (&str, &str)) -> bool {
+        self.here.contains(&(table.into(), name.into()))
+    }
+
+    /// An item that is already here stays as it is, unless it is damaged. It can only be newer, and turning a run, a
+    /// batch or a schedule back would repeat what it has done since.
+    async fn stage(&mut self, env: &Env, piece: &str) -> Result<()> {
+        self.received += piece.len();
+        let mut writes = Vec::new();
+        for (key, value) in self.file.read(piece)? {
+            let mends = async || -> Result<bool> {
+                let stored = env.ports.disk.get(&key).await?;
+                Ok(stored.is_some_and(|text| records::is_damaged(&text)) && !records::is_damaged(&value))
+            };
+            if !LOCAL_TABLES.contains(&item(&key).0) && (!self.has(item(&key)) || mends().await?) {
+                writes.push(Write::Put { key: format!("{STAGED}{key}"), value });
+            }
+        }
+        self.staged += writes.len() as u64;
+        env.ports.disk.write(writes).await
+    }
+
+    /// Once this has succeeded, the restore takes place even if the worker dies.
+    async fn accept(mut self, env: &Env) -> Result<u64> {
+        std::mem::take(&mut self.file).finish()?;
+        let mut writes = vec![Write::Put { key: ACCEPTED.into(), value: String::new() }];
+        let key = format!("{STAGED}{}/{WHOLE_TABLE}", Settings::TABLE);
+        if let Some(text) = env.ports.disk.get(&key).await? {
+            let brought = env.ports.disk.keys(&format!("{STAGED}model_keys/")).await?;
+            let has_key =
+                |id: &str| self.has(("model_keys", id)) || brought.contains(&format!("{STAGED}model_keys/{id}"));
+            // Settings that cannot be read are a reason to restore, not an obstacle.
+            let current = env.settings().await.unwrap_or_default();
+            let settings = merged(records::decode(&text)?, &current, has_key);
+            if let Write::Put { value, .. } = Write::put(WHOLE_TABLE, &settings) {
+                writes.push(Write::Put { key, value });
+            }
+        }
+        env.ports.disk.write(writes).await.map(|()| self.staged)
+    }
 }
 
-fn read(file: &str) -> Result<BTreeMap<String, String>> {
-    let backup: Backup = serde_json::from_str(file).map_err(|fault| {
-        error!(
-            InvalidArgument,
-            "That is not a whole Tabwright backup ({fault}). Nothing was changed. Choose another file."
-        )
-    })?;
-    let numbers = |version: &str| version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>();
-    if backup.format != FORMAT || numbers(&backup.version) > numbers(env!("CARGO_PKG_VERSION")) {
-        bail!(Unsupported, "A newer Tabwright made that backup. Nothing was changed. Update the extension first.");
+/// Moves the staged records into place if they were accepted, and else drops them.
+async fn conclude(env: &Env) -> Result<()> {
+    let disk = &env.ports.disk;
+    let mut keys = disk.keys("restoring/").await?;
+    if !keys.iter().any(|key| key == ACCEPTED) {
+        return if keys.is_empty() {
+            Ok(())
+        } else {
+            disk.write(vec![Write::DeletePrefix { prefix: STAGED.into() }]).await
+        };
     }
-    if backup.sha256 != digest(&backup.records) {
-        bail!(InvalidArgument, "That backup has been damaged or edited. Nothing was changed. Choose another copy.");
+    // The settings and the permissions go last.
+    keys.sort_by_key(|key| key.ends_with(WHOLE_TABLE));
+    let (mut writes, mut bytes) = (Vec::new(), 0);
+    for staged in keys {
+        let Some(key) = staged.strip_prefix(STAGED).map(str::to_owned) else { continue };
+        let Some(value) = disk.get(&staged).await? else { continue };
+        bytes += value.len();
+        writes.extend([Write::Put { key, value }, Write::Delete { key: staged }]);
+        if bytes >= BACKUP_PIECE {
+            disk.write(std::mem::take(&mut writes)).await?;
+            bytes = 0;
+        }
     }
-    Ok(backup.records)
-}
-
-/// An item that is already here stays as it is, unless it is damaged. It can only be newer, and turning a run, a batch or a schedule back
-/// would repeat what it has done since.
-async fn restore(env: &Env, file: &str) -> Result<u64> {
-    let mut records = read(file)?;
-    let stored = env.ports.disk.scan("").await?;
-    let here: HashSet<_> = stored.iter().map(|(key, _)| item(key)).filter(|item| item.1 != WHOLE_TABLE).collect();
-    let mendable = |(key, text): &&(String, String)| {
-        records.get(key).is_some_and(|saved| records::is_damaged(text) && !records::is_damaged(saved))
-    };
-    let damaged: HashSet<_> = stored.iter().filter(mendable).map(|(key, _)| key).collect();
-    records
-        .retain(|key, _| (!here.contains(&item(key)) || damaged.contains(key)) && !LOCAL_TABLES.contains(&item(key).0));
-
-    let mut writes = Vec::new();
-    if let Some(text) = records.remove(&format!("{}/{WHOLE_TABLE}", Settings::TABLE)) {
-        let has_key =
-            |id: &str| here.contains(&("model_keys", id)) || records.contains_key(&format!("model_keys/{id}"));
-        // Settings that cannot be read are a reason to restore, not an obstacle.
-        let current = env.settings().await.unwrap_or_default();
-        writes.push(Write::put(WHOLE_TABLE, &merged(records::decode(&text)?, &current, has_key)));
-    }
-    writes.extend(records.into_iter().map(|(key, value)| Write::Put { key, value }));
-    let count = writes.len() as u64;
-    env.ports.disk.write(writes).await?;
+    disk.write(writes).await?;
     env.restored();
     env.events.send(Event::changed("settings"));
     // Only the user, here and now, may turn the questions off.
     permissions::revoke(env, Permission::SkipPrompts).await?;
-    Ok(count)
+    disk.write(vec![Write::Delete { key: ACCEPTED.into() }]).await
 }
 
 /// The backup's settings, with the models that are connected here.
@@ -200,7 +257,28 @@ mod tests {
     }
 
     fn backup_of(world: &World, with_keys: bool) -> String {
-        world.run(export(&world.env, with_keys)).unwrap()
+        world.run(send_piece(world.env.clone(), ExportBackup { offset: 0, with_keys })).unwrap()
+    }
+
+    async fn restore(env: &Rc<Env>, file: &str) -> Result<u64> {
+        receive_piece(env.clone(), RestoreBackup { offset: 0, piece: file.into(), is_last: true }).await
+    }
+
+    #[test]
+    fn a_restore_that_the_worker_did_not_outlive_ends_whole_or_not_at_all() {
+        let file = backup_of(&world_with(&[("entries/a/1", "one"), ("entries/b/1", "two")]), false);
+        for (is_accepted, expected) in [(false, &[][..]), (true, &["entries/a/1=one", "entries/b/1=two"])] {
+            let world = World::default();
+            let mut restore = world.run(Restore::begin(&world.env)).unwrap();
+            world.run(restore.stage(&world.env, &file)).unwrap();
+            if is_accepted {
+                world.run(restore.accept(&world.env)).unwrap();
+            }
+            assert!(stored(&world).iter().all(|record| record.starts_with("restoring/")));
+            install(&world.env, &mut Router::default());
+            world.run(world.env.ports.clock.sleep(1));
+            assert_eq!(stored(&world), expected);
+        }
     }
 
     #[test]

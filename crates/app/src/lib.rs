@@ -2,6 +2,7 @@
 //! which is the settings, backup, memory, most slash commands and the bridge's link.
 
 mod backup;
+mod backup_file;
 pub mod bridge;
 mod commands;
 mod memory;
@@ -54,7 +55,7 @@ pub fn install(env: &Rc<Env>, raw: RawPorts) -> Router {
     agent::slash::register(env, slash::capture::COMMANDS);
 
     router.on(slash::send);
-    backup::install(&mut router);
+    backup::install(env, &mut router);
     bridge::install(&mut router);
     commands::basics::install(&mut router);
     commands::calls::install(&mut router);

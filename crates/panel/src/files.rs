@@ -55,9 +55,32 @@ async fn read(file: &File) -> Result<Picked> {
     Ok(Picked { name: file.name(), mime: file.type_(), bytes: Uint8Array::new(&buffer).to_vec() })
 }
 
+/// Up to `length` bytes of a file, from `start`.
+pub async fn read_part(file: &File, start: usize, length: usize) -> Result<Vec<u8>> {
+    let part = file.slice_with_f64_and_f64(start as f64, start as f64 + length as f64).map_err(browser::failure)?;
+    Ok(Uint8Array::new(&browser::settle(part.array_buffer().into()).await?).to_vec())
+}
+
+/// A file in the making. The browser holds its parts, on the disk if need be.
+#[derive(Default)]
+pub struct Parts(Array);
+
+impl Parts {
+    pub fn add(&self, bytes: &[u8]) -> Result<()> {
+        let part = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).map_err(browser::failure)?;
+        self.0.push(&part);
+        Ok(())
+    }
+
+    /// Offers it as a download called `title.extension`.
+    pub fn save(self, title: &str, extension: &str) -> Result<()> {
+        download(&format!("{}.{extension}", file_stem(title)), &self.0).map_err(browser::failure)
+    }
+}
+
 /// Offers `content` as a download called `title.extension`.
 pub fn save(title: &str, extension: &str, content: &[u8]) {
-    app::report(download(&format!("{}.{extension}", file_stem(title)), content).map_err(browser::failure));
+    app::report(Parts(Array::of1(&Uint8Array::from(content))).save(title, extension));
 }
 
 /// Offers `sheets` as a download called `title.xlsx`.
@@ -68,11 +91,11 @@ pub fn save_workbook(title: &str, sheets: Vec<Sheet>) {
     });
 }
 
-fn download(name: &str, content: &[u8]) -> Result<(), wasm_bindgen::JsValue> {
+fn download(name: &str, parts: &Array) -> Result<(), wasm_bindgen::JsValue> {
     // With this type the browser saves the file, and never shows it with the extension's origin.
     let options = BlobPropertyBag::new();
     options.set_type("application/octet-stream");
-    let blob = Blob::new_with_u8_array_sequence_and_options(&Array::of1(&Uint8Array::from(content)), &options)?;
+    let blob = Blob::new_with_blob_sequence_and_options(parts, &options)?;
     let url = Url::create_object_url_with_blob(&blob)?;
     let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
     link.set_href(&url);

@@ -4,21 +4,17 @@ use std::sync::Arc;
 
 use leptos::{prelude::*, task::spawn_local};
 use protocol::{
-    Result,
+    Code, Error, Result,
     panel::{BACKUP_PIECE, ExportBackup, RestoreBackup},
-    text::prefix,
 };
 use web_sys::File;
 
 use crate::{
     app::{self, app},
     client, files, format,
-    i18n::{t, tn},
+    i18n::{t, tf, tn},
     ui::*,
 };
-
-/// The background holds a few copies of the file while it checks it, in an address space of 4 GB.
-const MAX_BYTES: usize = 600 << 20;
 
 pub fn view() -> AnyView {
     let with_keys = RwSignal::new(false);
@@ -41,29 +37,34 @@ pub fn view() -> AnyView {
 }
 
 async fn save(with_keys: bool) -> Result<()> {
-    let mut file = String::new();
+    let (file, mut offset) = (files::Parts::default(), 0);
     loop {
-        match client::call(ExportBackup { offset: file.len(), with_keys }).await? {
-            piece if piece.is_empty() => break,
-            piece => file += &piece,
+        let piece = client::call(ExportBackup { offset, with_keys }).await?;
+        if piece.is_empty() {
+            return file.save(&format!("tabwright backup {}", format::local_input(format::now())), "json");
         }
+        offset += piece.len();
+        file.add(piece.as_bytes())?;
     }
-    files::save(&format!("tabwright backup {}", format::local_input(format::now())), "json", file.as_bytes());
-    Ok(())
 }
 
 async fn restore(chosen: &[File]) -> Result<()> {
-    let Some(file) = files::read_all(chosen, 0, MAX_BYTES).await?.pop() else { return Ok(()) };
-    let (text, mut offset) = (file.text()?, 0);
+    let Some(file) = chosen.last() else { return Ok(()) };
+    let mut offset = 0;
     loop {
-        let piece = prefix(&text[offset..], BACKUP_PIECE);
-        let is_last = offset + piece.len() == text.len();
-        let count = client::call(RestoreBackup { offset, piece: piece.into(), is_last }).await?;
+        let bytes = files::read_part(file, offset, BACKUP_PIECE).await?;
+        let is_last = bytes.len() < BACKUP_PIECE;
+        // A character that the end of the part has cut starts the next.
+        let whole = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        if bytes.len() - whole.len() > if is_last { 0 } else { 3 } {
+            return Err(Error::new(Code::InvalidArgument, tf("file.not_text", &[("name", &file.name())])));
+        }
+        let count = client::call(RestoreBackup { offset, piece: whole.into(), is_last }).await?;
         if is_last {
             app().reconnected();
             app::toast(tn("backup.restored", count));
             return Ok(());
         }
-        offset += piece.len();
+        offset += whole.len();
     }
 }
