@@ -1,13 +1,13 @@
 // Runs the peer benchmark with Tabwright beside the peers, and prints Tabwright's figures against their targets.
 // `--table-rounds N` sets the rounds on the long tables, which take the peers longest. `--allow-wasm` has the pages
-// allow WebAssembly, so that the content module's other form is measured. Other options, such as `--rounds 5`, go to
+// allow WebAssembly, so that the content module's other form is measured. Other options, such as `--rounds 3`, go to
 // the benchmark. It lives in ../shared/bench, and runs from a copy in the cache.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { BINARY, corpus } from '../tests/harness/util.js';
-import { PAGES, printTargets } from './targets.js';
+import { PAGES, geometricMean, median, printTargets } from './targets.js';
 
 const pages = corpus('pages');
 const source = path.join(pages.dir, '../../bench');
@@ -47,15 +47,9 @@ function measure(out, ...args) {
 }
 
 const samples = [
-  ...measure('pages', '--rounds', '3', '--pages', PAGES.join(), ...options),
+  ...measure('pages', '--rounds', '5', '--pages', PAGES.join(), ...options),
   ...measure('tables', ...options, '--rounds', tableRounds, '--tasks', 'snapshot', '--pages', 'table-1000,table-10000'),
 ];
-
-/** @param {number[]} values */
-function median(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
 
 /**
  * The geometric mean, over the pages, of one contestant's medians. NaN unless it has samples of them all.
@@ -64,7 +58,7 @@ function median(values) {
 function figure(who, task, names, metric) {
   const own = samples.filter((sample) => sample.who === who && sample.task === task);
   const medians = names.map((page) => median(own.flatMap((it) => (it.page === page && it.metrics ? [it.metrics[metric]] : []))));
-  return Math.exp(medians.reduce((sum, value) => sum + Math.log(value), 0) / names.length);
+  return geometricMean(medians);
 }
 
 /**
@@ -84,20 +78,22 @@ function over(ours, theirs) {
 }
 
 const click = ['wikipedia-2.button'];
-const table = (/** @type {number} */ rows) => figure('tabwright full', 'snapshot', [`table-${rows}`], 'first ms');
+const table = (/** @type {number} */ rows) => figure('tabwright full', 'snapshot', [`table-${rows}`], 'open+first ms');
 const form = (/** @type {string} */ who, /** @type {string} */ metric) => figure(who, 'form', ['form'], metric);
 const met = printTargets([
   { name: 'Whole-page tokens, to the leanest peer', most: 0.55, ...ratio('snapshot', PAGES, 'tokens') },
-  { name: 'First snapshot, to the fastest peer', most: 0.5, ...ratio('snapshot', PAGES, 'first ms') },
-  { name: 'Open and first snapshot, to the fastest peer', most: 1, ...ratio('snapshot', PAGES, 'open+first ms') },
+  { name: 'Open a page and see it, to the fastest peer', most: 0.8, ...ratio('snapshot', PAGES, 'open+first ms') },
+  { name: 'First whole-page snapshot, to the fastest peer', most: 0.5, ...ratio('snapshot', PAGES, 'first ms') },
+  { name: 'Snapshot again, nothing changed, to the fastest peer', most: 0.2, ...ratio('snapshot', PAGES, 'repeat ms') },
   { name: 'Click and see the effect: calls', most: 1, value: figure('tabwright', 'click', click, 'calls') },
   { name: 'Click and see the effect: tokens', most: 100, value: figure('tabwright', 'click', click, 'total tokens') },
-  { name: 'Click and see the effect, to the fastest peer', most: 0.15, ...ratio('click', click, 'total ms') },
+  { name: 'Click and see the effect, long page, to the fastest peer', most: 0.06, ...ratio('click', click, 'total ms') },
+  { name: 'The same, small page', most: 1.3, ...ratio('click', ['form'], 'total ms') },
   { name: 'Ten-field form: calls', most: 3, value: form('tabwright', 'calls') },
   { name: 'Ten-field form: tokens', most: 450, value: form('tabwright', 'total tokens') },
-  { name: "Ten-field form, to agent-browser's batch", most: 2, ...over(form('tabwright', 'total ms'), form('agent-browser delta+batch', 'total ms')) },
+  { name: "Ten-field form, to agent-browser's batch", most: 1.3, ...over(form('tabwright', 'total ms'), form('agent-browser delta+batch', 'total ms')) },
   { name: '10,000 rows, to the fastest peer', most: 0.25, ...ratio('snapshot', ['table-10000'], 'first ms') },
-  { name: '10,000 rows, to our own 1,000', most: 12, ...over(table(10_000), table(1_000)) },
+  { name: 'Open and see 10,000 rows, to our own 1,000', most: 12, ...over(table(10_000), table(1_000)) },
 ]);
 console.log(`\nEvery sample, and what each peer said: ${scratch}`);
 process.exit(met ? 0 : 1);

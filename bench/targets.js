@@ -3,6 +3,17 @@
 /** The saved pages that are measured. */
 export const PAGES = ['wikipedia', 'wikipedia-2', 'nytimes-3', 'bbc-1', 'cnn', 'medium-3', 'mozilla-1', 'yahoo-2'];
 
+/** @param {number[]} values */
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** @param {number[]} values */
+export function geometricMean(values) {
+  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+}
+
 /**
  * Prints figures beside their upper limits, and tells whether all are within them.
  * @param {{name: string, value: number, most: number, detail?: string}[]} rows
