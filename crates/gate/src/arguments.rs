@@ -1,22 +1,38 @@
 //! From the JSON that a model wrote to a tool's typed arguments.
 
-use protocol::{Result, bail, error};
+use protocol::{Error, error};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub fn parse<T: DeserializeOwned>(tool: &str, schema: &Value, args: Value) -> Result<T> {
-    serde_path_to_error::deserialize(prepare(tool, schema, args)?)
-        .map_err(|fault| error!(InvalidArgument, "Bad arguments for {tool}: {fault}. It takes: {}.", signature(schema)))
+/// What is wrong with a call's arguments.
+pub struct BadArguments {
+    tool: &'static str,
+    cause: String,
 }
 
-fn prepare(tool: &str, schema: &Value, args: Value) -> Result<Value> {
+impl BadArguments {
+    /// Each pair is an argument's name in the struct, and the name that the caller used.
+    pub fn renaming(mut self, names: &[(&str, &str)]) -> Self {
+        if let Some((rest, used)) = names.iter().find_map(|(own, used)| Some((self.cause.strip_prefix(own)?, used))) {
+            self.cause = format!("{used}{rest}");
+        }
+        self
+    }
+
+    /// With the arguments of the schema that the caller knows.
+    pub fn told(self, schema: &Value) -> Error {
+        error!(InvalidArgument, "Bad arguments for {}: {}. It takes: {}.", self.tool, self.cause, signature(schema))
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(tool: &'static str, schema: &Value, args: Value) -> Result<T, BadArguments> {
     let mut args = match args {
         Value::Null => Value::Object(Map::new()),
         Value::Object(_) => args,
-        _ => bail!(InvalidArgument, "The arguments of {tool} must be a JSON object. It takes: {}.", signature(schema)),
+        _ => return Err(BadArguments { tool, cause: "they must be a JSON object".into() }),
     };
     coerce(schema, &mut args);
-    Ok(args)
+    serde_path_to_error::deserialize(args).map_err(|fault| BadArguments { tool, cause: fault.to_string() })
 }
 
 /// Small models quote numbers, leave digits unquoted and send null for "not given". None of that is ambiguous.
@@ -70,8 +86,16 @@ mod tests {
         clear: bool,
     }
 
-    fn read(args: Value) -> Result<Args> {
-        parse("fill", &crate::schema::of::<Args>(), args)
+    fn read(args: Value) -> protocol::Result<Args> {
+        let schema = crate::schema::of::<Args>();
+        parse("fill", &schema, args).map_err(|fault| fault.told(&schema))
+    }
+
+    #[test]
+    fn an_argument_is_named_as_the_caller_named_it() {
+        let fault = parse::<Args>("fill", &Value::Null, json!({"text": []})).unwrap_err();
+        let message = fault.renaming(&[("text", "value")]).told(&Value::Null).message;
+        assert!(message.starts_with("Bad arguments for fill: value: invalid type"), "{message}");
     }
 
     #[test]

@@ -149,13 +149,18 @@ impl Declaration {
 
     /// An argument may go by its name in the standard tier, whichever tier the caller has.
     fn parse<T: DeserializeOwned>(&self, mut args: Value) -> Result<T> {
+        let mut renamed = Vec::new();
         if let (Standard::Main { arguments, .. }, Some(given)) = (self.spec.standard, args.as_object_mut()) {
             for (shown, own) in arguments.iter().filter(|(shown, own)| shown != own) {
                 if let Some(value) = given.remove(*shown).filter(|value| !value.is_null()) {
                     given.insert((*own).into(), value);
+                    renamed.push((*own, *shown));
                 }
             }
         }
-        arguments::parse(self.spec.name, self.parameters(), args)
+        arguments::parse(self.spec.name, self.parameters(), args).map_err(|fault| match &renamed[..] {
+            [] => fault.told(self.parameters()),
+            _ => fault.renaming(&renamed).told(&self.standard_schema().parameters),
+        })
     }
 }

@@ -15,7 +15,7 @@ use ax::{
 };
 use gate::{Cx, Output};
 use protocol::{
-    Ref, Result, bail,
+    Ref, Result, Tier, bail,
     page::act::{Locate, TextMatch},
     text::clip,
 };
@@ -48,9 +48,11 @@ pub async fn find_in_snapshot(cx: &Cx, query: &str) -> Result<Output> {
     search(cx, query, None).await
 }
 
-/// As [`find_in_snapshot`], but lets the session's model choose when the ranking is unsure.
+/// As [`find_in_snapshot`], but lets the session's model choose when the ranking is unsure. At the standard tier the
+/// model is shown the closest instead, which costs it no request.
 pub async fn find(cx: &Cx, query: &str) -> Result<Output> {
-    let chooser = state::session(&cx.session).chooser.borrow().clone();
+    let chooser =
+        state::session(&cx.session).chooser.borrow().clone().filter(|_| cx.session.tier.get() != Tier::Standard);
     search(cx, query, chooser).await
 }
 

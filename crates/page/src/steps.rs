@@ -134,6 +134,10 @@ pub(crate) async fn in_place_of_view(cx: &Cx) -> Result<Option<String>> {
     Ok(Some(format!("Now on {}", ax::escape::plain(&clip(&cx.describe_page(&tab.url, &tab.title).await, 200)))))
 }
 
+pub(crate) fn has_untold_changes(cx: &Cx) -> bool {
+    state::session(&cx.session).untold.get() == Untold::Changes
+}
+
 /// In an earlier step, whether anything has changed. What has is told with a later step.
 pub(crate) async fn in_place_of_effect(cx: &Cx, frames: &[runtime::ports::Frame]) -> Option<crate::Effect> {
     let state = state::session(&cx.session);

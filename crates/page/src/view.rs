@@ -1,8 +1,10 @@
 //! The page as a caller reads it: whole, filtered, paged, or as its viewport and an outline.
 
 use ax::{
+    Role,
     calls::GetSnapshot,
     escape::NOTE,
+    line::{Kind as LineKind, Line},
     print::{self, Printed},
     text::{budget::Budget, filter, lean::lean, outline::outline, paging, size},
 };
@@ -31,6 +33,9 @@ const SHORT_VIEW_CHARS: usize = 2_400;
 const MAX_SHORT_VIEW_CHARS: usize = 4_000;
 /// About so much is shown of the page on which a task starts.
 const OPENING_CHARS: usize = 2_100;
+const MAX_OPENING_CHARS: usize = 3_000;
+/// A page with so many fields is a form, which a task that starts on it needs whole.
+const MIN_FORM_FIELDS: usize = 4;
 const MAX_VIEWPORT_CHARS: usize = 8_000;
 const MAX_OUTLINE_CHARS: usize = 3_000;
 const MAX_ADDRESSES: usize = 10;
@@ -108,8 +113,12 @@ pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String
     let header = header(frame, &page.title) + &evidence.unwrap_or_default() + &page.notes;
     if spared.is_some() {
         let is_opening = view.form == Form::Opening;
-        let aim = if is_opening && cx.session.mode.get() != Mode::Ask { OPENING_CHARS } else { room };
-        let body = digest(cx, frame, &page, Budget::about(aim, room), !is_opening).await;
+        let budget = match is_opening && cx.session.mode.get() != Mode::Ask {
+            true if is_form(&page.lines) => Budget::about(OPENING_CHARS, room),
+            true => Budget::about(OPENING_CHARS, room.min(MAX_OPENING_CHARS)),
+            false => Budget::about(room, room),
+        };
+        let body = digest(cx, frame, &page, budget, !is_opening).await;
         let printed = Printed::stack([header.into(), or_empty(body)]);
         page.renamed.shown_in(cx, &printed).await;
         return Ok((page.title, printed));
@@ -145,6 +154,12 @@ pub async fn printed_view(cx: &Cx, frame: &Frame, view: &View) -> Result<(String
     Ok((page.title, printed))
 }
 
+fn is_form(lines: &[Line]) -> bool {
+    let alone = lines.iter().filter(|line| line.kind == LineKind::Control).flat_map(Line::controls);
+    let is_field = |role: Role| role.is_checkable() || (role.is_control() && !role.is_pressable());
+    alone.filter(|control| is_field(control.role)).count() >= MIN_FORM_FIELDS
+}
+
 /// The title, the address and what matters most of a page that has just been opened.
 pub async fn short_view(cx: &Cx) -> Result<String> {
     if let Some(line) = crate::steps::in_place_of_view(cx).await? {
@@ -166,7 +181,7 @@ pub async fn short_view(cx: &Cx) -> Result<String> {
 }
 
 /// In Ask the view is what an answer cites. In Act it changes with every step, and would only fill the store.
-async fn as_evidence(cx: &Cx, frame: &Frame, title: &str, lines: &[ax::line::Line]) -> Option<String> {
+async fn as_evidence(cx: &Cx, frame: &Frame, title: &str, lines: &[Line]) -> Option<String> {
     if cx.session.mode.get() != Mode::Ask || matches!(cx.session.kind, Kind::Bridge { .. }) {
         return None;
     }
@@ -223,7 +238,7 @@ fn overview(page: &Stitched, pages: &[paging::Page], room: usize) -> Printed {
 
 /// The addresses of the first links in `printed`, each on a line of its own.
 async fn addresses(cx: &Cx, frame: &Frame, printed: &Printed) -> Result<String> {
-    let links = printed.mentions.iter().filter(|control| control.role == ax::Role::Link);
+    let links = printed.mentions.iter().filter(|control| control.role == Role::Link);
     let refs: Vec<_> = links.map(|link| link.target).take(MAX_ADDRESSES).collect();
     if refs.is_empty() {
         return Ok(String::new());

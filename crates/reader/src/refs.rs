@@ -34,6 +34,12 @@ impl Identity {
         let drawn = is_tooltip.then(|| name_as(&El::new(element), Role::Clickable).0);
         Self { role, name: hash(drawn.as_deref().unwrap_or(name)) }
     }
+
+    /// Some lists make a button of the item that has the focus, and of no other.
+    fn still_means(self, now: Self) -> bool {
+        let is_pressed = |role| matches!(role, Role::Button | Role::Clickable);
+        self == now || (self.name == now.name && is_pressed(self.role) && is_pressed(now.role))
+    }
 }
 
 struct Entry {
@@ -257,7 +263,7 @@ fn unchanged(target: Ref) -> Result<Element> {
         return Ok(element);
     }
     let (role, name) = identify(&element, Some(shown.role));
-    if shown == Identity::of(&element, role, &name) {
+    if shown.still_means(Identity::of(&element, role, &name)) {
         return Ok(element);
     }
     let now = if dom::is_visible(&element) {

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Role,
     calls::Place,
-    line::{Kind, Layer, Line, Part},
+    line::{Control, Kind, Layer, Line, Part, State},
     print,
 };
 
@@ -16,13 +16,15 @@ use crate::{
 const MIN_ITEMS: usize = 4;
 /// With fewer, the caller could hardly do without asking for the rest. So many are kept where the limit allows.
 const USEFUL_ITEMS: usize = 9;
+const MIN_TOOLBAR: usize = 12;
+const TOOLBAR_KEPT: usize = 3;
 const NOTE_CHARS: usize = 50;
 /// With less room than this, a paragraph is left out rather than begun.
 const MIN_PROSE_CHARS: usize = 200;
 
 pub struct Fitted {
     pub entries: Vec<Entry>,
-    /// Nothing was left out.
+    /// None of the content was left out, though menus and toolbars may be closed.
     pub whole: bool,
     /// More is missing than the entries tell of.
     pub ends_early: bool,
@@ -55,10 +57,39 @@ pub fn fit(mut entries: Vec<Entry>, Budget { aim: budget, whole, most }: Budget)
     }
     close_surroundings(&mut entries, budget);
     if cost(&entries) > whole {
+        close_toolbars(&mut entries);
+    }
+    let uncut = entries.len();
+    if cost(&entries) > whole {
         cut_lists(&mut entries, budget, most);
     }
     let ends_early = cost(&entries) > most;
-    Fitted { entries: if ends_early { by_rank(entries, budget) } else { entries }, whole: false, ends_early }
+    let whole = entries.len() == uncut && !ends_early;
+    Fitted { entries: if ends_early { by_rank(entries, budget) } else { entries }, whole, ends_early }
+}
+
+/// A button on a line of its own, which is neither switched on nor in a dialog.
+fn plain_button(entry: &Entry) -> Option<&Control> {
+    let [Part::Control(control)] = &entry.line.parts[..] else { return None };
+    let is_plain = control.states.iter().all(|it| matches!(it, State::Hint(_) | State::Disabled | State::Collapsed));
+    let stands_alone = (entry.line.kind, entry.line.layer) == (Kind::Control, Layer::Page);
+    (control.role == Role::Button && is_plain && stands_alone).then_some(control)
+}
+
+/// A long row of buttons keeps its first few and its last, which may be the one that saves.
+fn close_toolbars(entries: &mut Vec<Entry>) {
+    let are_alike =
+        |a: &Entry, b: &Entry| plain_button(a).and(plain_button(b)).is_some() && a.line.depth == b.line.depth;
+    let close = |run: &[Entry]| {
+        if run.len() < MIN_TOOLBAR {
+            return run.to_vec();
+        }
+        let left_out = &run[TOOLBAR_KEPT..run.len() - 1];
+        let text = format!("{} more buttons, which find or a description reaches.", left_out.len());
+        let note = Line { depth: run[0].line.depth, ..Line::note(text) };
+        [&run[..TOOLBAR_KEPT], &[note.into()], &run[run.len() - 1..]].concat()
+    };
+    *entries = entries.chunk_by(are_alike).flat_map(close).collect();
 }
 
 /// They get what the content leaves, and at least a third. The largest go first.
@@ -189,6 +220,16 @@ mod tests {
     fn table(rows: usize) -> String {
         let rows: String = (1..=rows).map(|n| format!("<tr><td><a href=/>Parcel {n}</a><td>Sent")).collect();
         format!("<table>{rows}</table>")
+    }
+
+    #[test]
+    fn a_long_toolbar_is_closed_only_when_room_is_short() {
+        let page = "<button>Format</button>".repeat(20) + "<button>Save</button><p>Text";
+        assert_eq!(fitted(&page, 900).lines().count(), 22);
+        assert!(
+            fitted(&page, 200)
+                .ends_with("17 more buttons, which find or a description reaches.\nbutton \"Save\" [e21]\nText")
+        );
     }
 
     #[test]

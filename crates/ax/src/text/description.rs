@@ -57,7 +57,7 @@ impl FromStr for Named {
             Some(Token::Ref(target)) => Some(Self::Ref(*target)),
             _ => description(&tokens).map(Self::Described),
         });
-        named.ok_or_else(|| {
+        named.or_else(|| bare_name(text).map(Self::Described)).ok_or_else(|| {
             let text = clip(text, 60);
             error!(
                 InvalidArgument,
@@ -65,6 +65,13 @@ impl FromStr for Named {
             )
         })
     }
+}
+
+/// Words whose quotes were left out. What looks like a selector, or like a ref gone wrong, is none.
+fn bare_name(text: &str) -> Option<Description> {
+    let is_words = text.starts_with(|first: char| first.is_alphabetic() && !first.is_ascii_lowercase())
+        && !text.contains(['"', '“', '[', '=', '>']);
+    is_words.then(|| Description { name: Some(text.into()), ..Description::default() })
 }
 
 fn tokens(mut text: &str) -> Option<Vec<Token>> {
@@ -177,13 +184,24 @@ mod tests {
             within: Some(Container { role: Some(Role::Dialog), name: None }),
         };
         assert_eq!(described(r#"Button "Say \"hi\"" in dialog near 'Kettle'"#), expected);
+        assert_eq!(described("Save and close"), described(r#""Save and close""#));
         assert_eq!(described("[Next page]"), described(r#"link “Next page”"#));
         assert_eq!(described(r#"checkbox in row "Ben""#), described(r#"checkbox near "Ben""#));
     }
 
     #[test]
     fn anything_else_is_refused_with_an_example() {
-        for text in ["", "Save", r#"button "Save"#, r#""a" "b""#, r#""a" near"#, r#""a" near "b" near "c""#, "\"\""] {
+        for text in [
+            "",
+            "e7x",
+            "#save",
+            "div.row",
+            r#"button "Save"#,
+            r#""a" "b""#,
+            r#""a" near"#,
+            r#""a" near "b" near "c""#,
+            "\"\"",
+        ] {
             assert!(text.parse::<Named>().unwrap_err().message.contains("such as e7"), "{text}");
         }
     }

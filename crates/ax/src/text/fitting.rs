@@ -5,6 +5,7 @@ use protocol::{Ref, text::squeeze};
 use super::description::{Container, Description};
 use crate::{
     Role,
+    calls::Place,
     line::{Control, Kind, Layer, Line, Part, State, parents},
 };
 
@@ -51,6 +52,22 @@ pub fn candidates<'a>(lines: &'a [Line], description: &Description, fields_only:
         }
     }
     found
+}
+
+/// The place of the one container that fits. A landmark, a table or a dialog has no ref until it is asked for.
+pub fn container(lines: &[Line], description: &Description) -> Option<Place> {
+    let Description { role: Some(role), name, near: None, within: None } = description else { return None };
+    let fits = |head: &Control| {
+        (head.role == *role || look_alike(*role, head.role))
+            && name.as_deref().is_none_or(|name| agreement(head, &fold(name)).is_some())
+    };
+    let mut heads =
+        lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.container().filter(|it| fits(it))?)));
+    let (at, head) = heads.next().filter(|_| heads.next().is_none())?;
+    let inside = lines[at + 1..].iter().take_while(|line| line.depth > lines[at].depth);
+    let mut refs = inside.flat_map(Line::controls).filter_map(|control| control.target);
+    let first = refs.next()?;
+    Some(Place::Around { first, last: refs.last().unwrap_or(first), role: Some(head.role) })
 }
 
 /// Those whose own line holds `text`. A line where it is a whole cell or name beats one where it is only a part.
@@ -194,6 +211,16 @@ mod tests {
             found = on_line_with(lines, &found, near);
         }
         best(lines, found).iter().map(|candidate| candidate.target.0).collect()
+    }
+
+    #[test]
+    fn a_container_is_found_by_what_it_holds() {
+        let found = |text: &str| match text.parse() {
+            Ok(Named::Described(description)) => container(&page(), &description),
+            _ => None,
+        };
+        assert!(matches!(found(r#"form "Billing""#), Some(Place::Around { first: Ref(8), last: Ref(8), .. })));
+        assert!(found(r#"form "Delivery""#).is_none());
     }
 
     #[test]

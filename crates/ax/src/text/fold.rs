@@ -20,7 +20,7 @@ const MAX_PARTS: usize = 16;
 const MAX_GONE_NAMES: usize = 5;
 /// A smaller page is sent again whole.
 const MIN_DIFFED_BYTES: usize = 800;
-const MAX_REMOVED_LINES: usize = 8;
+const MAX_REMOVED_LINES: usize = 20;
 const MAX_KEPT_LINES: usize = 600;
 
 #[derive(Debug, Default)]
@@ -147,13 +147,15 @@ impl Site {
         let gone: Vec<_> = gaps.iter().flat_map(|(gone, _)| &old[gone.clone()]).collect();
         // A difference cannot tell a new order of items.
         let is_reordered = gone.iter().any(|line| super::lean::is_item(line) && has_moved(line));
-        if whole < MIN_DIFFED_BYTES || 3 * changed > whole || gone.len() > MAX_REMOVED_LINES || is_reordered {
+        let is_too_much =
+            3 * changed > whole || gone.iter().filter(|line| !has_moved(line)).count() > MAX_REMOVED_LINES;
+        if whole < MIN_DIFFED_BYTES || is_too_much || is_reordered {
             return None;
         }
         let mut rows = Vec::new();
         for (gone, come) in gaps {
             let removed = old[gone].iter().filter(|line| !has_moved(line));
-            rows.extend(removed.map(|line| Printed::from("- ").then(print::body(line).clip(120))));
+            rows.extend(removed.map(|line| Printed::from("- ").then(print::body(line).clip(80))));
             rows.extend(lean(&lines[come]).iter().map(|line| Printed::from("+ ").then(print::body(line))));
         }
         Some(Printed::stack(rows))

@@ -20,7 +20,9 @@ pub fn lean(lines: &[Line]) -> Vec<Line> {
     let mut kept = Vec::with_capacity(lines.len());
     let mut at = 0;
     while let Some(line) = lines.get(at) {
-        if let Some(single) = unwrapped(&lines[at..]) {
+        if let gutter @ MIN_ITEMS.. = line_numbers(&lines[at..]) {
+            at += gutter - 1;
+        } else if let Some(single) = unwrapped(&lines[at..]) {
             kept.push(single);
             at += 1;
         } else if !repeats_header(lines, at) {
@@ -29,6 +31,18 @@ pub fn lean(lines: &[Line]) -> Vec<Line> {
         at += 1;
     }
     kept
+}
+
+/// How many of the first lines count upwards and say nothing else, if an editor follows them.
+fn line_numbers(lines: &[Line]) -> usize {
+    let number = |line: &Line| match &line.parts[..] {
+        [Part::Text(text)] => text.parse::<usize>().ok(),
+        _ => None,
+    };
+    let Some(first) = number(&lines[0]) else { return 0 };
+    let count = lines.iter().enumerate().take_while(|(at, line)| number(line) == first.checked_add(*at)).count();
+    let is_editor = |line: &Line| line.controls().any(|it| it.role.is_text_entry());
+    if lines.get(count).is_some_and(is_editor) { count } else { 0 }
 }
 
 /// One line for a control that holds nothing but another of the same name, as a menu item holds its link.
@@ -57,7 +71,7 @@ fn repeats_header(lines: &[Line], at: usize) -> bool {
         return false;
     }
     let above = lines[..at].iter().rev().take_while(|line| is_row(line)).count();
-    above >= MIN_ITEMS
+    above >= 2
         && !lines[at].words().contains(|it: char| it.is_ascii_digit())
         && lines[at - above].without_refs().reads_as(&lines[at].without_refs())
 }
@@ -129,6 +143,13 @@ mod tests {
 
     fn view(html: &str) -> String {
         print::lines(&lean(&lines_of(html))).text
+    }
+
+    #[test]
+    fn an_editors_line_numbers_are_left_out_and_other_numbers_stay() {
+        let numbers: String = (1..=6).map(|n| format!("<p>{n}</p>")).collect();
+        assert_eq!(view(&format!("{numbers}<textarea title=Code></textarea>")), "textbox \"Code\" [e1]");
+        assert_eq!(view(&format!("{numbers}<button>Go</button>")).lines().count(), 7);
     }
 
     #[test]

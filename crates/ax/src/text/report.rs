@@ -120,6 +120,17 @@ fn leaner(changes: &[Change]) -> Vec<Change> {
     all
 }
 
+/// Leaves out the controls that came in `earlier` and went in `later`, such as a menu that a plan opened and used.
+/// Text stays, since it may be a message.
+pub fn cancel_passing(earlier: &mut Changes, later: &mut Changes) {
+    earlier.lines.retain(|came| {
+        let is_control = came.line.has_ref() || came.line.kind == Kind::Container;
+        let is_its_end = |went: &Change| went.kind == ChangeKind::Removed && went.line.reads_as(&came.line);
+        let end = later.lines.iter().position(is_its_end).filter(|_| came.kind == ChangeKind::Added && is_control);
+        end.map(|at| later.lines.remove(at)).is_none()
+    });
+}
+
 /// One note for all that changes by itself.
 pub fn restless(changes: &Changes) -> Option<Printed> {
     let lines = changes.lines.iter().filter(|change| change.kind == ChangeKind::Restless);
@@ -204,6 +215,14 @@ mod tests {
 
     fn reported(old: &str, new: &str, budget: usize) -> String {
         report(&diff::changes(&lines_of(old), &lines_of(new)), budget).text
+    }
+
+    #[test]
+    fn a_menu_that_a_plan_opened_and_closed_is_not_told_but_a_message_is() {
+        let (before, open) = (lines_of("<h1>Files</h1>"), lines_of("<h1>Files</h1><button>Rename</button><p>Locked"));
+        let (mut earlier, mut later) = (diff::changes(&before, &open), diff::changes(&open, &before));
+        cancel_passing(&mut earlier, &mut later);
+        assert_eq!([report(&earlier, 500).text, report(&later, 500).text], ["+ Locked", "- Locked"]);
     }
 
     #[test]

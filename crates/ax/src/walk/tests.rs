@@ -28,6 +28,13 @@ fn lists_nest_and_count() {
 }
 
 #[test]
+fn items_that_have_lost_their_role_are_a_line_each() {
+    let item = |name| format!("<li role=none><button>{name}</button><div>today</div>");
+    let list = view(&format!("<ul>{}</ul>", ["a", "b", "c"].map(item).concat()));
+    assert_eq!(list.lines().nth(1), Some("- button \"b\" [e2] today"), "{list}");
+}
+
+#[test]
 fn data_tables_are_rows_and_layout_tables_are_not() {
     let data = "<table><caption>Sums</caption><tr><td colspan=2>a|b<td><p>c<p>d<tr><td><td>e</table>";
     assert_eq!(view(data), "table \"Sums\":\n | a\\|b | | c; d |\n | | e |");
