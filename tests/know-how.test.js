@@ -135,7 +135,7 @@ function suite(t) {
     stock = '3 left';
     for (const { id } of waiting) await t.ext.send('schedules.control', { id, control: 'run_now' });
     const results = (await check(2)).map(({ state, history }) => `${state}: ${history[0].result}`);
-    assert.match(results.join('\n'), /^completed: .*New: 3 left.*\ncompleted: .*3 left.*\ncompleted: .*Three are left/);
+    assert.match(results.join('\n'), /^completed: .*New: 3 left\nGone: Sold out\ncompleted: .*3 left.*\ncompleted: .*Three are left/);
     assert.equal(model.requests.length, 2);
     assert.ok((await t.ext.takeEvents()).some(({ type }) => type === 'beep'));
   });
