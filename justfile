@@ -113,7 +113,7 @@ bench-panel: build node-modules (browser "chrome")
 bench-replay *targets: build node-modules (browser "chrome")
     node bench/replay.js "$@"
 
-# Which controls of the field's applications get a card. Takes a pattern of scenes, --parts, --cards and --held-out.
+# Which controls of the field's applications get a card. Takes a pattern of scenes, --parts, --labels, --cards and --held-out.
 bench-controls *args: build node-modules (browser "chrome")
     node bench/controls/run.js "$@"
 
@@ -122,7 +122,7 @@ bench-model *args: build first-release miniwob-pages (browser "chrome")
     @scripts/bench-model.sh
     node bench/model/run.js "$@"
 
-# The speed of the built-in engine beside native llama.cpp. Takes --model, --threads, --rounds and --lines.
+# The speed of the built-in engine beside native llama.cpp. Takes --model, --rounds and --lines.
 bench-engine *args: build (browser "chrome")
     @scripts/local-model.sh
     node bench/model/speed.js "$@"

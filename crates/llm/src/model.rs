@@ -170,9 +170,9 @@ impl Model {
         [chat.max_output, self.config.max_output, self.learned.max_output].into_iter().flatten().min()
     }
 
-    /// How long it may say nothing. A local model can take minutes over a prompt, and Gemini reasons for longer.
+    /// How long it may say nothing. A local model can take minutes over a prompt; a built-in one, or Gemini, longer.
     pub fn silent_minutes(&self) -> u64 {
-        if self.wire() == Wire::Gemini { 25 } else { 10 }
+        if self.wire() == Wire::Gemini || self.config.is_built_in() { 25 } else { 10 }
     }
 
     /// Whether it is one of Anthropic's, by OpenRouter's name or alias.
