@@ -45,7 +45,7 @@ async function times(browser) {
   const samples = {};
   try {
     const client = await home.mcp(home.launch(browser, 'all'));
-    const open = (/** @type {string} */ url) => client.call('browser_navigate', { url, force: true });
+    const open = (/** @type {string} */ url) => client.call('browser_navigate', { url });
     const see = () => client.call('browser_snapshot', WHOLE);
     /** @param {string} measure @param {string} url @param {() => Promise<string>} work @param {RegExp} [expected] */
     const time = async (measure, url, work, expected = /./) => {
