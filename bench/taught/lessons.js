@@ -107,7 +107,7 @@ export const LESSONS = {
     app: 'git',
     start: ISSUES,
     values: { issue: 'Search is slow on phones', label: 'urgent', milestone: 'Summer release' },
-    other: { issue: 'Basket needs a dark theme', label: 'docs', milestone: 'Summer release' },
+    other: { issue: 'Subscriptions is slow on phones', label: 'docs', milestone: 'Spring release' },
     async teach(person, { issue, label, milestone }) {
       await search(person, '.issue-list-search input[name=q]', issue);
       await person.click('a.issue-title', { text: issue });

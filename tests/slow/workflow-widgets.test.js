@@ -1,6 +1,7 @@
 // Tasks on the controls that real applications use, taught by the user and replayed with other values.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { widget } from '../acting/helpers.js';
 import { inBrowsers, until } from '../harness/index.js';
 import { replay, teach } from '../workflows/helpers.js';
@@ -46,6 +47,45 @@ const TASKS = {
       <button onclick="send(plan.textContent)">Order</button>`,
     task: async (user) => (await user.click('#plan'), await user.click('li:last-child'), user.click('button')),
     sent: 'Team',
+  },
+  'a choice that has no role': {
+    page: () => `<div role="combobox" aria-label="Owner" style="cursor: pointer" onclick="list.hidden = false">Ada
+      <div role="listbox" id="list" hidden><div onclick="window.owner = 'nobody'">Clear</div><div onclick="window.owner = 'Grace'">Grace</div></div></div>
+      <button onclick="send(window.owner ?? 'Ada')">Assign</button>`,
+    task: async (user) => (await user.click('[role=combobox]'), await user.click('#list div'), user.click('button')),
+    sent: 'nobody',
+  },
+  'a list whose focused row is a button': {
+    page: () => `<ul>${['Notes', 'Plans'].map((name) => `<li><span class="name" onclick="send(this.textContent)">${name}</span> 4 kB`).join('')}</ul><script>
+      localStorage.visits = Number(localStorage.visits ?? 0) + 1;
+      document.querySelectorAll('.name')[localStorage.visits % 2].role = 'button';</script>`,
+    task: (user) => user.click('li:last-child .name'),
+    sent: 'Plans',
+  },
+  'a section that remembers being open': {
+    page: () => `<details id="more"><summary>More</summary><button onclick="send('archived')">Archive</button></details>
+      <script>more.open = localStorage.more; more.ontoggle = () => (localStorage.more = more.open || '');</script>`,
+    task: async (user) => (await user.click('summary'), user.click('button')),
+    sent: 'archived',
+  },
+  'a field beside a sidebar that changes': {
+    page: () => `<section aria-label="Draft"><input aria-label="Title" onkeydown="event.key === 'Enter' && send(this.value)"></section>
+      <section aria-label="Tips" id="tip"></section><script>tip.textContent = localStorage.tip ?? 'Welcome'; localStorage.tip = 'Try the shortcuts';</script>`,
+    task: async (user) => (await user.type('input', 'Hello'), user.press('Enter')),
+    sent: 'Hello',
+  },
+  'an editor in a frame, with its button outside': {
+    page: (site) => `<iframe src="${site.page('<div contenteditable role="textbox" aria-label="Note"></div>')}"></iframe>
+      <button onclick="send(frames[0].document.querySelector('div').textContent)">Post</button>`,
+    async task({ page, click }) {
+      await (await (await page.$('iframe')).contentFrame()).click('div');
+      await page.keyboard.type('Hello');
+      // A hand takes longer to reach the mouse.
+      await sleep(700);
+      await click('button');
+    },
+    values: { note: 'Goodbye' },
+    sent: 'Goodbye',
   },
   'a form in a frame of another site': {
     page: (site) => `<h1>Help</h1><iframe src="${site.page(`<label>Topic <input id="topic"></label><button onclick="send(topic.value)">Ask</button>${SEND}`, { host: 'forms.localhost' })}"></iframe>`,

@@ -9,7 +9,10 @@ use protocol::{
 };
 use url::Url;
 
-use crate::template::{fill, generalise};
+use crate::{
+    locator::is_age,
+    template::{fill, generalise},
+};
 
 /// As long as `Yesterday *`.
 const MAX_DATE_BYTES: usize = 11;
@@ -20,14 +23,14 @@ const CUT_CHARS: usize = 159;
 /// next step, whose target proves as much: then what else it showed is not expected, as that differs by record.
 pub fn learn(before: &Look, after: &Look, typed: &Values, leads_on: bool) -> Expect {
     let pattern = |text: &String| pattern(text, typed);
-    let is_telling = |pattern: &String| pattern.chars().any(char::is_alphabetic);
+    let is_telling = |pattern: &String| pattern.chars().any(char::is_alphabetic) && !is_age(pattern);
     let appeared = added(before, after);
     let first =
         |keep: &dyn Fn(&String) -> bool| appeared.iter().filter(|text| keep(text)).map(|t| pattern(t)).find(is_telling);
-    // What differs only in a number, or is said once more, was not brought about by the step.
-    let known: HashSet<String> = before.texts.iter().map(pattern).collect();
+    // What differs only in a number, is said once more, or was a control's name, was not brought about by the step.
+    let known: HashSet<String> = before.texts.iter().chain(&before.controls).map(pattern).collect();
     let is_new = |text: &String| !known.contains(&pattern(text)) && !after.incidental.contains(text);
-    let is_echo = |text: &String| pattern(text).contains("{{");
+    let is_echo = |text: &String| pattern(text).contains("{{") && !before.controls.contains(text);
     // A sentence about what was typed is surer than the bare value, which a refusal may repeat as well.
     let is_sentence = |text: &String| {
         let pattern = pattern(text);
@@ -47,6 +50,7 @@ pub fn learn(before: &Look, after: &Look, typed: &Values, leads_on: bool) -> Exp
     }
     let left: HashSet<String> = after.texts.iter().map(pattern).collect();
     let lasting = added(after, before).into_iter().filter(|text| !before.live.contains(text));
+    let lasting = lasting.filter(|text| !after.controls.contains(text));
     let lasting: Vec<_> = lasting.filter(|text| is_echo(text) || !before.incidental.contains(text)).collect();
     // A date or a size may give way to something else under the pointer.
     let is_wordy =
@@ -130,12 +134,18 @@ pub fn place(url: &str) -> String {
 
 fn url_pattern(url: &str, typed: &Values) -> Option<String> {
     let url = Url::parse(url).ok()?;
+    Some(url.origin().ascii_serialization() + &path_pattern(url.path(), typed))
+}
+
+/// `path` with a star for each part that has a number or repeats a typed value.
+pub fn path_pattern(path: &str, typed: &Values) -> String {
+    let repeats = |text: &str| generalise(text, typed) != text;
     let varies = |part: &str| {
-        let words = part.replace(['-', '_', '+'], " ");
-        part.contains(|c: char| c.is_ascii_digit() || c == '%') || generalise(&words, typed) != words
+        part.contains(|c: char| c.is_ascii_digit() || c == '%')
+            || repeats(part)
+            || repeats(&part.replace(['-', '_', '+'], " "))
     };
-    let path: Vec<_> = url.path().split('/').map(|part| if varies(part) { "*" } else { part }).collect();
-    Some(url.origin().ascii_serialization() + &path.join("/"))
+    path.split('/').map(|part| if varies(part) { "*" } else { part }).collect::<Vec<_>>().join("/")
 }
 
 #[cfg(test)]
@@ -180,6 +190,13 @@ mod tests {
         assert_eq!(learnt(&["Issues 39", "Ann", "Ann", "Edit"], false), Expect::default());
         assert_eq!(learnt(&["Issues 39", "Ann", "Edit", "Closed"], false).text.as_deref(), Some("Closed"));
         assert_eq!(learnt(&["Issues 38", "Kettle"], true), Expect::default());
+    }
+
+    #[test]
+    fn an_age_or_a_name_that_changes_its_role_is_no_effect() {
+        let focused = |control: &str, texts| Look { controls: vec![control.into()], ..look("/", texts) };
+        let (before, after) = (focused("Ann", &["Bo"]), focused("Bo", &["Ann", "just now"]));
+        assert_eq!(learn(&before, &after, &name("Ann"), false), Expect::default());
     }
 
     #[test]

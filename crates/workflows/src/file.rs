@@ -44,7 +44,11 @@ fn is_in_first_format(step: &Step) -> bool {
         _ => false,
     };
     let is_old = |target: &Locator| {
-        let has_any_text = target.within.iter().chain(&target.heading).any(|text| text.contains(ANY_TEXT));
+        let has_any_text = [&target.within, &target.heading, &target.after]
+            .into_iter()
+            .flatten()
+            .chain(&target.near)
+            .any(|text| text.contains(ANY_TEXT));
         target.shows.is_none() && target.row.is_none() && target.hover.is_none() && target.role != AREA && !has_any_text
     };
     has_old_action && step.target.iter().all(is_old)

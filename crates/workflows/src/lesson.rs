@@ -4,7 +4,7 @@ use futures::channel::mpsc::UnboundedReceiver;
 use protocol::{
     FrameId, TabId,
     ids::TOP_FRAME,
-    page::steps::{Deed, Pointed, Sighting, Taught},
+    page::steps::{CLICKABLE, Deed, Pointed, Sighting, Taught},
     text::prefix,
     workflows::{Action, Clicking, Pointing, Step, Teaching},
 };
@@ -93,8 +93,8 @@ impl Lesson {
             Deed::Click(clicking) => self.add(frame, top_url, sighting, Action::Click(clicking)),
             Deed::Fill(value) => self.add(frame, top_url, sighting, Action::Fill { value }),
             Deed::Press(key) => self.add(frame, top_url, sighting, Action::Press { key }),
-            // Choosing a row need change no text.
-            Deed::Touch if sighting.place.in_item && sighting.role == protocol::page::steps::CLICKABLE => {
+            // Choosing a row, or from a list, need change no text.
+            Deed::Touch if (sighting.place.in_item || sighting.in_list) && sighting.role == CLICKABLE => {
                 self.add(frame, top_url, sighting, Action::Click(Clicking::default()));
             }
             Deed::Touch => {

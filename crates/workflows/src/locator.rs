@@ -2,6 +2,8 @@
 //!
 //! Nothing is scored. An element either meets the whole description or does not, and two that do are not told apart.
 
+use std::collections::HashSet;
+
 use protocol::{
     page::steps::{Place, Ring, Sighting},
     workflows::Locator,
@@ -13,6 +15,8 @@ use crate::template::ANY_TEXT;
 const CARD_TEXTS: usize = 6;
 const MAX_NEAR: usize = 8;
 const MAX_BESIDE: usize = 4;
+/// A shorter word after a number is its unit, and `250 g` names a product.
+const MIN_COUNTED_CHARS: usize = 4;
 
 #[derive(Debug, PartialEq)]
 pub enum Found<'a, T> {
@@ -38,14 +42,7 @@ fn same_link(one: &Place, other: &Place) -> bool {
 }
 
 fn fits(locator: &Locator, place: &Place) -> bool {
-    let agrees = |wanted: &Option<String>, found: &str| match wanted {
-        Some(wanted) if wanted.contains(ANY_TEXT) => {
-            let parts: Vec<_> = wanted.split(ANY_TEXT).map(str::to_lowercase).collect();
-            catalog::adapters::fits(&parts, &found.to_lowercase())
-        }
-        Some(wanted) => same(wanted, found),
-        None => true,
-    };
+    let agrees = |wanted: &Option<String>, found: &str| wanted.as_ref().is_none_or(|wanted| says(found, wanted));
     agrees(&locator.within, &place.within)
         // A new wrapper around a heading and its subtitle takes the heading from what follows it.
         && (agrees(&locator.heading, &place.heading) || agrees(&locator.heading, &place.above) && !place.above.is_empty())
@@ -54,11 +51,19 @@ fn fits(locator: &Locator, place: &Place) -> bool {
         && is_among(locator, place)
 }
 
+fn says(found: &str, wanted: &str) -> bool {
+    if !wanted.contains(ANY_TEXT) {
+        return same(wanted, found);
+    }
+    let parts: Vec<_> = wanted.split(ANY_TEXT).map(str::to_lowercase).collect();
+    catalog::adapters::fits(&parts, &found.to_lowercase())
+}
+
 /// Whether the element stands among the locator's texts and labels. The search ends with the first ring that holds
 /// a strange text: from there on the element belongs to something else, such as another row.
 pub fn is_among(locator: &Locator, place: &Place) -> bool {
-    let has = |texts: &[String], wanted: &str| texts.iter().any(|text| same(text, wanted));
-    let is_strange = |text: &String| !is_fickle(text) && !has(&locator.near, text);
+    let has = |texts: &[String], wanted: &str| texts.iter().any(|text| says(text, wanted));
+    let is_strange = |text: &String| !is_fickle(text) && !locator.near.iter().any(|wanted| says(text, wanted));
     let last = place.rings.iter().position(|ring| ring.texts.iter().any(is_strange));
     let rings = &place.rings[..last.map_or(place.rings.len(), |last| last + 1)];
     let beside = |label: &String| rings.iter().any(|ring| has(&ring.labels, label));
@@ -99,18 +104,40 @@ pub fn describe(sighting: &Sighting, is_typed: &dyn Fn(&str) -> bool) -> Locator
     let by_row = own_rings().flat_map(|ring| &ring.texts).filter(|text| is_typed(text)).map(in_row);
     // What tells a link's row from the others is often another link.
     let by_label = own_rings().flat_map(|ring| &ring.labels).filter(|label| !is_fickle(label)).map(in_row);
-    let shows = Some(place.shows.clone()).filter(|shows| !shows.is_empty());
-    let first = [plain.clone(), Locator { shows: shows.clone(), ..plain.clone() }];
+    let any_shows = Some(place.shows.clone()).filter(|shows| !shows.is_empty());
+    // The name under which a form sends a field may count its rows, so any text around the field comes first.
+    let shows = any_shows.clone().filter(|_| !["textbox", "searchbox", "spinbutton"].contains(&role.as_str()));
+    // On the page of a record that a value chooses, the texts around a control are that record's.
+    let is_on_record = !place.in_item && is_typed(&place.heading);
+    let on_record = [Locator { shows: shows.clone(), ..bare.clone() }, bare.clone()];
+    let on_record = on_record.into_iter().skip(twins.is_empty().into()).filter(|_| is_on_record);
+    let first = on_record.chain([plain.clone(), Locator { shows: shows.clone(), ..plain.clone() }]);
     let wider = [false, true].into_iter().flat_map(|fickle| (least..=place.rings.len()).map(move |n| (n, fickle)));
     let last_resorts = [
         Locator { heading: Some(place.heading.clone()), ..plain.clone() },
-        Locator { after: Some(place.after.clone()), shows, ..plain.clone() },
+        Locator { shows: any_shows.clone(), ..plain.clone() },
+        Locator { after: Some(place.after.clone()), shows: any_shows, ..plain.clone() },
         // Two rows can share the typed value.
         with_rings(bare.clone(), &place.rings[..least], true, twins, &|_| false),
     ];
     let mut attempts =
         by_row.chain(first).chain(wider.map(|(rings, fickle)| with(rings, fickle))).chain(by_label).chain(last_resorts);
-    attempts.find(|locator| is_unique(locator, sighting)).unwrap_or(plain)
+    let exact = attempts.find(|locator| is_unique(locator, sighting)).unwrap_or(plain);
+    let mut loose = exact.clone();
+    // The texts of a row are its record's, and the one before the row is not.
+    loose.near.iter_mut().filter(|_| !place.in_item).chain(&mut loose.after).for_each(allow_any_count);
+    if is_unique(&loose, sighting) { loose } else { exact }
+}
+
+/// A toolbar says how many items its list has, as in `7 items`, and the next run will have another number.
+fn allow_any_count(text: &mut String) {
+    if let Some((count, what)) = text.split_once(' ')
+        && count.replace([',', '.'], "").parse::<u32>().is_ok()
+        && what.chars().count() >= MIN_COUNTED_CHARS
+        && what.chars().all(char::is_alphabetic)
+    {
+        *text = format!("{ANY_TEXT} {what}");
+    }
 }
 
 /// For what is read, or leads to a next page: the texts around it are the very data that will differ.
@@ -158,7 +185,9 @@ fn with_rings(
         // Of a long page, one text is a landmark. More would only be more that can change.
         outer.truncate(if twins.is_empty() && last.texts.len() > 2 * MAX_NEAR { 1 } else { MAX_NEAR });
     }
-    let near: Vec<_> = outer.into_iter().chain(inner.iter().flat_map(texts)).collect();
+    let mut said = HashSet::new();
+    let near: Vec<_> =
+        outer.into_iter().chain(inner.iter().flat_map(texts)).filter(|text| said.insert(text.clone())).collect();
     let labels = rings.iter().flat_map(|ring| ring.labels.iter().cloned());
     Locator { beside: labels.take(if near.is_empty() { MAX_BESIDE } else { 0 }).collect(), near, ..bare }
 }
@@ -166,7 +195,11 @@ fn with_rings(
 /// Separators, row numbers and ages, which change while the thing stays the same.
 fn is_fickle(text: &str) -> bool {
     let is_small_number = text.len() <= 3 && text.trim_end_matches('.').parse::<u8>().is_ok_and(|number| number < 100);
-    !text.chars().any(char::is_alphanumeric) || is_small_number || text.ends_with(" ago")
+    !text.chars().any(char::is_alphanumeric) || is_small_number || is_age(text)
+}
+
+pub fn is_age(text: &str) -> bool {
+    text.ends_with(" ago") || ["now", "just now", "yesterday"].iter().any(|age| text.eq_ignore_ascii_case(age))
 }
 
 /// Equal but for case and a count in brackets, as in `Inbox (3)`.
@@ -264,6 +297,39 @@ mod tests {
         assert_eq!((locator.row.as_deref(), locator.near.len()), (Some("typed"), 0));
         assert!(fits(&locator, &row("Sent|Oslo,typed", 2)));
         assert!(!fits(&locator, &row("Sent|Oslo|typed", 2)), "that text is in another row");
+    }
+
+    #[test]
+    fn a_count_beside_a_toolbar_may_differ_unless_it_tells_twins_apart() {
+        let locator = record(place("7 items,now"), &[]);
+        assert_eq!(pick(&locator, &["1,204 items"]), Ok(0));
+        assert_eq!(pick(&locator, &["7 orders"]), Err(0));
+        assert_eq!(record(place("2 seats"), &[place("4 seats")]).near, ["2 seats"]);
+        assert_eq!(record(place("250 g"), &[]).near, ["250 g"]);
+        assert_eq!(record(Place { in_item: true, ..place("2 seats") }, &[]).near, ["2 seats"]);
+        let after = |text: &str| Place { after: text.into(), in_item: true, ..place("") };
+        assert_eq!(record(after("4 items"), &[after("Kettle")]).after.as_deref(), Some("{{*}} items"));
+    }
+
+    #[test]
+    fn on_the_page_of_a_typed_record_only_a_row_keeps_its_texts() {
+        let on_record = |shows: &str, rings| Place { heading: "typed".into(), shows: shows.into(), ..place(rings) };
+        let locator = record(on_record("Owner", "Ann"), &[on_record("Stage", "Draft")]);
+        assert_eq!((locator.shows.as_deref(), locator.near.len()), (Some("Owner"), 0));
+        assert_eq!(record(Place { in_item: true, ..on_record("", "Kettle") }, &[]).near, ["Kettle"]);
+    }
+
+    #[test]
+    fn the_name_that_a_form_sends_tells_fields_apart_only_where_no_text_does() {
+        let field = |sent_as: &str, rings| Place { shows: sent_as.into(), ..place(rings) };
+        let described = |place, twin| {
+            describe(&Sighting { role: "spinbutton".into(), place, twins: vec![twin], ..Sighting::default() }, &|_| {
+                false
+            })
+        };
+        assert_eq!(described(field("price", "Kettle"), field("stock", "Kettle")).shows.as_deref(), Some("price"));
+        let in_rows = described(field("count-0", "Count|Kettle"), field("count-1", "Count|Toaster"));
+        assert_eq!((in_rows.shows, in_rows.near), (None, vec!["Kettle".into(), "Count".into()]));
     }
 
     #[test]

@@ -74,6 +74,9 @@ pub fn make(mut workflow: Workflow, index: usize, text: &str, label: &str) -> Re
         for expected in step.expect.text.iter_mut().chain(&mut step.expect.gone).chain(message) {
             *expected = generalise(expected, &values);
         }
+        for path in step.expect.url.iter_mut().filter(|url| url.starts_with('/')) {
+            *path = crate::expect::path_pattern(path, &values);
+        }
     }
     let step = &workflow.steps[index];
     if (&step.target, &step.action) == (&recorded.target, &recorded.action) {
@@ -115,7 +118,7 @@ mod tests {
             {"action": "click", "target": {"role": "button", "name": "Edit “Red kettle”", "near": ["Ann", "Draft"],
                 "hover": {"role": "link", "name": "Red kettle", "near": ["Ann"]}}},
             {"action": "click", "target": {"role": "button", "name": "Delete", "heading": "Red kettle #7",
-                "near": ["Ann", "Red kettle"]}, "expect": {"text": "Red kettle is gone"}},
+                "near": ["Ann", "Red kettle"]}, "expect": {"text": "Red kettle is gone", "url": "/bin/red-kettle"}},
         ]);
         Workflow { steps: serde_json::from_value(steps).unwrap(), ..Workflow::default() }
     }
@@ -128,7 +131,7 @@ mod tests {
             {"action": "click", "target": {"role": "button", "name": "Edit “{{product}}”",
                 "hover": {"role": "link", "name": "{{product}}"}}},
             {"action": "click", "target": {"role": "button", "name": "Delete", "heading": "{{product}} {{*}}",
-                "row": "{{product}}"}, "expect": {"text": "{{product}} is gone"}},
+                "row": "{{product}}"}, "expect": {"text": "{{product}} is gone", "url": "/bin/*"}},
         ]);
         assert_eq!(json!(made.steps), steps);
     }

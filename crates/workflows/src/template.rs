@@ -11,7 +11,7 @@ const MIN_ECHO_CHARS: usize = 3;
 /// How the gate is asked to fill in a stored secret.
 pub const SECRET: &str = "{{secret:";
 
-/// Stands for any text in a target's `heading` and `within`.
+/// Stands for any text in a target's `heading`, `within`, `near` and `after`.
 pub const ANY_TEXT: &str = "{{*}}";
 
 /// `text` with each `{{name}}` that `value_of` knows replaced. A value is never searched for more of them.

@@ -26,7 +26,7 @@ use reader::{
     js::{self, Dynamic},
     refs,
 };
-use sketch::{Sketch, invites_clicks};
+use sketch::{Sketch, holds_choices, invites_clicks};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
 
@@ -48,6 +48,7 @@ pub fn survey(Survey { role, name }: Survey) -> Result<Vec<Place>> {
             TEXT => sketch.value_after(index, &name).unwrap_or_default(),
             _ if sketch.nodes[index].role.is_checkable() => element.is(Flag::Checked).to_string(),
             _ if element.tag().is_field() => dom::value(element.web()),
+            "button" => js::is(element.web(), "[aria-expanded=true],details[open]>summary").to_string(),
             _ => String::new(),
         };
         Place { target: refs::of(element.web()), value, ..place }
@@ -114,7 +115,10 @@ impl Sketch {
         let found = self.namesakes(role, &name);
         let own = found.iter().position(|&it| self.lineage(it).any(|outer| outer == index)).ok_or_else(hidden)?;
         let mut twins = self.places(&found);
-        let place = twins.remove(own);
+        let mut place = twins.remove(own);
+        if twins.is_empty() {
+            place.rings.truncate(self.rings_in_region(found[own]));
+        }
         Ok(Sighting { role: role.into(), name, place, twins, look: self.look(), ..Sighting::default() })
     }
 
@@ -149,12 +153,17 @@ fn listen(events: &[&str], listener: &Closure<dyn Fn(Event)>, on: bool) {
 
 /// What a click on `element` is meant for, if that shows that it takes clicks.
 fn pressed(element: &El) -> Option<El> {
-    control_of(element).or_else(|| element.lineage().take_while(invites_clicks).last())
+    control_of(element).or_else(|| within_list(element).take_while(invites_clicks).last())
+}
+
+/// The element and its ancestors, short of a list box that it is a choice of.
+fn within_list(element: &El) -> impl Iterator<Item = El> {
+    element.lineage().take_while(move |it| it == element || !holds_choices(it, dom::role(it.web())))
 }
 
 /// The control that input to `element` goes to: one that holds it, or the one that it labels.
 fn control_of(element: &El) -> Option<El> {
-    element.lineage().find_map(|it| match it.tag() {
+    within_list(element).find_map(|it| match it.tag() {
         _ if dom::role(it.web()).is_control() => Some(shown_for(it)),
         Tag::Label => it.control(),
         _ => None,

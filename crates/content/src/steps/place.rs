@@ -7,8 +7,8 @@ use protocol::page::steps::{AREA, CLICKABLE, Place, Ring, TEXT};
 use reader::js;
 
 use super::{
-    cards::is_parked,
-    sketch::{Kind, Sketch, invites_clicks},
+    cards::{are_alike, is_parked},
+    sketch::{Kind, Node, Sketch, holds_choices, invites_clicks},
 };
 
 const MAX_RINGS: usize = 6;
@@ -24,7 +24,22 @@ struct Heading {
 
 impl Sketch {
     pub fn role_name(&self, index: usize) -> &'static str {
+        if self.roves(index) { CLICKABLE } else { self.own_role(index) }
+    }
+
+    fn own_role(&self, index: usize) -> &'static str {
         Some(self.nodes[index].role).filter(|role| role.is_control()).map_or(CLICKABLE, Role::as_str)
+    }
+
+    /// Some lists make a button of whichever row has the focus. Its like in the other rows has no role.
+    fn roves(&self, index: usize) -> bool {
+        let own = &self.nodes[index].element;
+        let is_plain_like = |other: &Node| {
+            !other.role.is_control() && other.element.tag() == own.tag() && are_alike(own.web(), other.element.web())
+        };
+        self.nodes[index].role == Role::Button
+            && self.lineage(index).any(|outer| matches!(self.nodes[outer].role, Role::Row | Role::Listitem))
+            && self.nodes.iter().any(is_plain_like)
     }
 
     /// The elements with this role and name. Of nested clickables that say the same, the innermost stands for all.
@@ -36,11 +51,16 @@ impl Sketch {
         }
         let mut found: Vec<usize> = Vec::new();
         for index in 0..self.nodes.len() {
-            if self.role_name(index) != role || !self.name(index).eq_ignore_ascii_case(name) {
+            let may_rove = role == CLICKABLE && self.nodes[index].role == Role::Button;
+            if self.own_role(index) != role && !may_rove || !self.name(index).eq_ignore_ascii_case(name) {
                 continue;
             }
             if role == CLICKABLE {
-                let in_control = self.lineage(index).any(|outer| self.nodes[outer].role.is_control());
+                let control = self.lineage(index).find(|&outer| self.nodes[outer].role.is_control());
+                let is_open = |it: usize| {
+                    holds_choices(&self.nodes[it].element, self.nodes[it].role) || it == index && self.roves(it)
+                };
+                let in_control = control.is_some_and(|control| !is_open(control));
                 if in_control || name.is_empty() && !invites_clicks(&self.nodes[index].element) {
                     continue;
                 }
@@ -80,13 +100,26 @@ impl Sketch {
                 .rfind(|it| it.kind != Kind::Label)
                 .map(|it| it.text.clone())
                 .unwrap_or_default(),
-            shows: if self.name(index).is_empty() { node.shows.clone() } else { String::new() },
+            shows: if self.name(index).is_empty() { self.shows(index) } else { String::new() },
             value: String::new(),
             disabled: js::is(node.element.web(), ":disabled,[aria-disabled=true]"),
             tucked_away: twins.len() <= FEW_TWINS && is_parked(node.element.web()),
             in_item: item.is_some(),
             rings: self.rings(index, reach, item.or(container).unwrap_or(0)),
         }
+    }
+
+    /// A field holds no text, but its form sends it under a name.
+    fn shows(&self, index: usize) -> String {
+        let Node { element, role, shows, .. } = &self.nodes[index];
+        let is_typed_in = element.tag().is_field() && (role.is_text_entry() || *role == Role::Spinbutton);
+        element.attr(Attr::Name).filter(|_| is_typed_in).unwrap_or_else(|| shows.clone())
+    }
+
+    /// How many of the node's rings lie in its own region. What another one shows, such as a sidebar, is not about it.
+    pub fn rings_in_region(&self, index: usize) -> usize {
+        let region = self.lineage(index).find(|&outer| matches!(self.nodes[outer].role, Role::Region | Role::Main));
+        self.rings(index, self.lineage(index).skip(1).take_while(|&outer| outer >= region.unwrap_or(0)), 0).len()
     }
 
     /// `edge` is the last ancestor that is not outside.

@@ -33,6 +33,8 @@ struct Press {
     element: Element,
     at: Point,
     when: f64,
+    /// The text that was selected before it. A press on what cannot be selected leaves that as it is.
+    selected: String,
     /// The page before it could react. It is dropped when the press ends.
     sketch: Option<Sketch>,
 }
@@ -57,7 +59,7 @@ pub fn down(event: &Event) -> Option<Taught> {
     let click = click(&sketch, &El::new(&element), clicking)?;
     let is_on_field = pressed(&El::new(&element)).is_some_and(|target| dom::role(target.web()).is_text_entry());
     if button == Button::Left && click.deed != Deed::ClickAway && !is_on_field {
-        PRESS.set(Some(Press { element, at, when: timer::now(), sketch: Some(sketch) }));
+        PRESS.set(Some(Press { element, at, when: timer::now(), selected: selected(), sketch: Some(sketch) }));
     }
     Some(click)
 }
@@ -117,7 +119,9 @@ pub fn up(event: &Event) -> Option<Taught> {
     let (source, from, sketch) = PRESS
         .with_borrow_mut(|press| press.as_mut().and_then(|it| Some((it.element.clone(), it.at, it.sketch.take()?))))?;
     let at = js::event_point(event);
-    let selects_text = event.type_() == "pointerup" && !dom::window().invoke("getSelection", &[]).flag("isCollapsed");
+    let now = selected();
+    let is_new = PRESS.with_borrow(|press| press.as_ref().is_some_and(|press| press.selected != now));
+    let selects_text = event.type_() == "pointerup" && !now.is_empty() && is_new;
     if at.distance(from) < DRAG_PIXELS || selects_text {
         return None;
     }
@@ -126,6 +130,10 @@ pub fn up(event: &Event) -> Option<Taught> {
         |_| unfit("a drag to something that has no words"),
         |sighting| Taught { deed: Deed::Drop, sighting },
     ))
+}
+
+fn selected() -> String {
+    dom::window().invoke("getSelection", &[]).invoke("toString", &[]).as_string().unwrap_or_default()
 }
 
 /// Where a drag ended, in terms of the page as it was before. None if nothing was moved.

@@ -55,6 +55,8 @@ struct Field {
 thread_local! {
     static LISTENER: Closure<dyn Fn(Event)> = Closure::new(hear);
     static TYPING: RefCell<Option<Field>> = const { RefCell::new(None) };
+    /// The value that has been reported of it meanwhile.
+    static TOLD: RefCell<Option<String>> = const { RefCell::new(None) };
     /// The rich editor that was typed in last, and the value that was reported of it.
     static EDITED: RefCell<Option<(Field, String)>> = const { RefCell::new(None) };
     /// When the page itself last began a navigation.
@@ -71,7 +73,7 @@ pub async fn teach(Teach { on }: Teach) -> Result<Option<Taught>> {
         return Ok(typed().or_else(restyled));
     }
     reveal::look();
-    report(restyled());
+    report(typed_so_far().or_else(restyled));
     Ok(None)
 }
 
@@ -239,18 +241,45 @@ pub fn value_of(element: &Element) -> String {
 /// Ends the typing, if there is any, with the value that it left.
 fn typed() -> Option<Taught> {
     let field = TYPING.take()?;
-    let (value, mut sighting) = (value_of(&field.element), field.sighting.clone());
+    let value = value_of(&field.element);
+    let taught = filled(&field, &value);
+    EDITED.set(is_rich(&field, &taught).then(|| (field, value.clone())));
+    (TOLD.take() != Some(value)).then_some(taught)
+}
+
+/// A frame does not hear of a click in the page around it until that has been reported, so it tells as the user types.
+fn typed_so_far() -> Option<Taught> {
+    let is_framed = dom::window().prop("top") != dom::window().prop("self");
+    let field = TYPING.with_borrow(Clone::clone).filter(|_| is_framed)?;
+    let value = value_of(&field.element);
+    let taught = filled(&field, &value);
+    match TOLD.replace(Some(value.clone())) {
+        Some(told) if told == value => None,
+        Some(told) if is_rich(&field, &taught) && letters(&told) == letters(&value) => {
+            Some(Taught { deed: Deed::Restyle(value), ..taught })
+        }
+        _ => Some(taught),
+    }
+}
+
+fn filled(field: &Field, value: &str) -> Taught {
+    let mut sighting = field.sighting.clone();
     if value.contains(MASK) {
         sighting.secret.get_or_insert(SecretKind::CardNumber);
     }
-    let is_rich = field.element.flag("isContentEditable") && sighting.secret.is_none();
-    EDITED.set(is_rich.then(|| (field, value.clone())));
-    Some(Taught { deed: Deed::Fill(if sighting.secret.is_some() { String::new() } else { value }), sighting })
+    Taught { deed: Deed::Fill(if sighting.secret.is_some() { String::new() } else { value.into() }), sighting }
+}
+
+fn is_rich(field: &Field, filled: &Taught) -> bool {
+    field.element.flag("isContentEditable") && filled.sighting.secret.is_none()
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphabetic()).collect()
 }
 
 /// An editor's toolbar changes its formatting with no event to tell of it.
 fn restyled() -> Option<Taught> {
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).collect::<String>();
     EDITED.with_borrow_mut(|edited| {
         let (field, reported) = edited.as_mut().filter(|_| TYPING.with_borrow(Option::is_none))?;
         let now = value_of(&field.element);

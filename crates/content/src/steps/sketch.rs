@@ -119,6 +119,7 @@ impl Sketch {
             shows: String::new(),
         });
         let kind = match role {
+            _ if holds_choices(&element, role) => Kind::Text,
             _ if role.is_control() || outer.kind == Kind::Muted || matches!(role, Role::Time | Role::Timer) => {
                 Kind::Muted
             }
@@ -219,6 +220,11 @@ pub fn without_secrets(text: &str) -> String {
 
 fn clean(text: &str) -> String {
     prefix(&without_secrets(text), MAX_CHARS).trim_end().into()
+}
+
+/// A list box of the page's own making. Whatever is in it can be clicked, with a role or without.
+pub fn holds_choices(element: &El, role: Role) -> bool {
+    role == Role::Listbox && element.tag() != Tag::Select
 }
 
 /// Whether an element without a role shows that it takes clicks.

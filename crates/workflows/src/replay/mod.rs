@@ -193,7 +193,14 @@ impl Replay<'_> {
                 self.before = Some(self.look(found.as_ref().map(|found| &found.frame)).await?);
             }
         }
+        let is_open = found.as_ref().is_some_and(|found| found.place.value == "true");
+        let may_fold = is_open && action == Action::Click(Clicking::default()) && expect.is_empty();
+        let next_showed = may_fold && self.shows_target(next.as_ref()).await?;
         self.with(ACT, async |cx| self.perform(cx, &action, found.as_ref(), to.as_ref(), next.as_ref()).await).await?;
+        // The page remembered that a section was open, so the click that was to open it has folded it.
+        if next_showed && !self.shows_dialog() && !self.shows_target(next.as_ref()).await? {
+            self.unfold(index).await?;
+        }
         let seen = if expect.is_empty() && to.is_none() { None } else { Some(self.await_effect(expect).await) };
         if !opens_dialog && self.shows_dialog() {
             let agreed =
@@ -211,6 +218,22 @@ impl Replay<'_> {
             })?;
         }
         Ok(())
+    }
+
+    async fn shows_target(&self, step: Option<&Step>) -> Result<bool> {
+        let Some(target) = step.and_then(|step| step.target.as_ref()) else { return Ok(false) };
+        Ok(self.find_now(&template::fill_locator(target, self.values)).await?.is_ok())
+    }
+
+    /// Clicks the step's target again, if that is folded now.
+    async fn unfold(&self, index: usize) -> Result<()> {
+        let Some(toggle) = &self.workflow.steps[index].target else { return Ok(()) };
+        match self.find_now(&template::fill_locator(toggle, self.values)).await? {
+            Ok(toggle) if toggle.place.value == "false" => {
+                self.with(ACT, async |cx| click(cx, &toggle.pick(), &Clicking::default()).await).await.map(drop)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn shows_dialog(&self) -> bool {

@@ -9,20 +9,22 @@ use protocol::{
     page::{
         Target,
         dev::Highlight,
-        steps::{Place, Survey},
+        steps::{Look, Place, Survey},
     },
     workflows::{Action, Locator},
 };
 use runtime::ports::Frame;
 
 use super::{ACT, LOOK, Replay, TARGET_MS, pauses};
-use crate::{locator, mend, template};
+use crate::{expect, locator, mend, template};
 
 /// How long a dry run shows each target.
 const SHOW_MS: u32 = 700;
 /// How long a target is waited for before the likely rows are hovered, and how many of those there may be.
 const ROWS_AFTER_MS: u64 = 1000;
 const MAX_HOVERED_ROWS: usize = 5;
+/// How long a target is waited for in a page that is blank, or goes on changing.
+const LOADING_MS: u64 = 30_000;
 
 pub struct Found {
     pub frame: Frame,
@@ -104,6 +106,7 @@ impl Replay<'_> {
         let wanted = template::fill_locator(locator, self.values);
         let (mut pauses, mut revealer) = (pauses(self.env.now() + TARGET_MS), wanted.hover.as_deref());
         let mut hover_rows_at = Some(self.env.now() + ROWS_AFTER_MS).filter(|_| !wanted.near.is_empty());
+        let (give_up_at, mut shown) = (self.env.now() + LOADING_MS, None);
         loop {
             let found = self.find_now(&wanted).await?;
             let is_hidden = found.as_ref().map_or_else(|miss| matches!(miss, Miss::None(_)), |it| it.place.tucked_away);
@@ -120,10 +123,27 @@ impl Replay<'_> {
             {
                 return Ok(Ok(found));
             }
-            if !matches!(found, Err(Miss::None(_))) || !pauses(self.env).await {
+            if !matches!(found, Err(Miss::None(_))) {
                 return Ok(found);
             }
+            if shown.is_none() {
+                shown = Some(self.showing().await);
+            }
+            if !pauses(self.env).await {
+                let now = self.showing().await;
+                let is_blank = now.texts.is_empty() && now.controls.is_empty();
+                let is_loading = is_blank || shown.as_ref().is_some_and(|earlier| expect::differ(earlier, &now));
+                if !is_loading || self.env.now() >= give_up_at {
+                    return Ok(found);
+                }
+                (pauses, shown) = (super::pauses(self.env.now() + TARGET_MS), Some(now));
+            }
         }
+    }
+
+    /// A page that cannot be read shows nothing.
+    async fn showing(&self) -> Look {
+        self.look(None).await.map(|(_, look)| look).unwrap_or_default()
     }
 
     /// A row was recorded with the pointer over it, and may then say more than it does now.

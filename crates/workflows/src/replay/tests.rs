@@ -124,3 +124,23 @@ fn a_list_is_collected_to_its_end_and_a_pager_that_sticks_is_no_success() {
         assert_eq!(ending.collected.rows.concat(), ["a", "b", "c"]);
     }
 }
+
+#[test]
+fn a_target_is_waited_for_longer_only_while_the_page_is_being_drawn() {
+    for (is_being_drawn, status) in [(true, RowStatus::Done), (false, RowStatus::Failed)] {
+        let rig = Rig::new();
+        rig.add_button("Add", "was added");
+        rig.texts.borrow_mut().push("Members".into());
+        let late = rig.controls.borrow_mut().pop().unwrap();
+        let (env, controls, texts) = (rig.world.env.clone(), rig.controls.clone(), rig.texts.clone());
+        rig.world.env.spawn(async move {
+            for part in ["Menu", "Toolbar", "List", "Footer"] {
+                env.ports.clock.sleep(4000).await;
+                texts.borrow_mut().extend(is_being_drawn.then(|| part.into()));
+            }
+            controls.borrow_mut().push(late);
+        });
+        let ending = rig.replay(Kind::Chat, sign_up());
+        assert_eq!(ending.status, status, "{}", ending.detail);
+    }
+}
