@@ -160,7 +160,7 @@ impl Action<'_> {
             Either::Left(((), loading)) => loading.await,
             // To go on without it would inject the module a second time.
             Either::Right(((), preparing)) if self.parsing_since().is_some() => {
-                drop(self.cx.env.within(PREPARE_MS, preparing).await)
+                self.cx.env.within(PREPARE_MS, preparing).await;
             }
             Either::Right(_) => {}
         }
