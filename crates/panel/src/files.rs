@@ -29,12 +29,6 @@ impl Picked {
     pub fn data(&self) -> FileData {
         FileData { name: self.name.clone(), mime: self.mime.clone(), base64: self.base64() }
     }
-
-    pub fn text(&self) -> Result<&str> {
-        let text = std::str::from_utf8(&self.bytes)
-            .map_err(|_| Error::new(Code::InvalidArgument, tf("file.not_text", &[("name", &self.name)])))?;
-        Ok(text.trim_start_matches('\u{feff}'))
-    }
 }
 
 pub fn listed(list: Option<FileList>) -> Vec<File> {
