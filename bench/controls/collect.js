@@ -1,24 +1,20 @@
-// Collects controls from running applications, with the facts that the content module reports of each, into
-// bench/out/controls.json. Takes a pattern for the scenes to collect again. Nothing is pressed but what a scene lists.
+// Sets a scene in a running application, and samples its controls with the facts that the content module reports of each.
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Extension } from '../../tests/harness/index.js';
-import { APPS, SCENES } from './scenes.js';
 
-const OUT = path.join(import.meta.dirname, '../out/controls.json');
 const BUTTONS = 'button, [type=submit], [type=button], [role=button], [role=menuitem], .btn, .button';
 const [MAX_BUTTONS, MAX_LINKS] = [9, 3];
 
+/** @typedef {{ id: number, page: any, call: Function, api: Function }} Tab */
 /** @typedef {{ path: string, steps?: string[][], also?: string, enter?: string, within?: string }} Scene */
+/** @typedef {{ id: string, scene: string, name: string, trigger: string, facts: any, selector: string }} Control */
 
 /** @param {string} text */
-const digest = (text) => createHash('sha256').update(text).digest('hex');
+export const digest = (text) => createHash('sha256').update(text).digest('hex');
 
 /**
  * What the content module reports of the element, which this gives the focus.
- * @param {any} tab @param {any} element @param {string} input
+ * @param {Tab} tab @param {any} element @param {string} input
  */
 async function inspect(tab, element, input) {
   await element.evaluate((/** @type {HTMLElement} */ it) => {
@@ -27,12 +23,12 @@ async function inspect(tab, element, input) {
   });
   if (!(await element.evaluate((/** @type {HTMLElement} */ it) => it.matches(':focus-within')))) return undefined;
   const call = `guard.control\n${JSON.stringify({ target: 'focused', input })}`;
-  return JSON.parse(await ext.api('tabs.sendMessage', tab.id, call, { frameId: 0 })).Ok;
+  return JSON.parse(await tab.api('tabs.sendMessage', tab.id, call, { frameId: 0 })).Ok;
 }
 
-/** @param {any} tab @param {string[]} step */
+/** @param {Tab} tab @param {string[]} step */
 async function perform(tab, [action, selector, value]) {
-  const element = await tab.page.waitForSelector(selector, { timeout: 15_000 });
+  const element = await tab.page.waitForSelector(selector, { timeout: 40_000 });
   if (action === 'click') await element.click().catch(() => element.evaluate((/** @type {HTMLElement} */ it) => it.click()));
   if (action === 'right-click') await element.click({ button: 'right' });
   if (action === 'double-click') await element.click({ count: 2 });
@@ -49,7 +45,7 @@ async function perform(tab, [action, selector, value]) {
 
 /**
  * The enabled elements that show, one of each name, in an order that owes nothing to what they say.
- * @param {any} tab @param {string | undefined} selector @param {number} most
+ * @param {Tab} tab @param {string | undefined} selector @param {number} most
  */
 async function sample(tab, selector, most) {
   const named = new Map();
@@ -62,11 +58,27 @@ async function sample(tab, selector, most) {
   return [...named].sort(([a], [b]) => digest(a).localeCompare(digest(b))).slice(0, most).map(([, element]) => element);
 }
 
-/** @param {any} tab @param {string} scene @param {Scene} options */
-async function collect(tab, scene, { path: address, steps = [], also, enter, within = 'body' }) {
-  await tab.page.goto(APPS[/** @type {keyof APPS} */ (scene.split('/')[0])] + address, { waitUntil: 'load' });
+/** @param {Tab} tab @param {string} origin @param {Scene} scene */
+export async function setScene(tab, origin, { path, steps = [] }) {
+  await tab.page.goto('about:blank');
+  await tab.page.goto(origin + path, { waitUntil: 'load', timeout: 90_000 });
+  // Any call puts the content module into the page.
   await tab.call('scroll', { direction: 'up' });
   for (const step of steps) await perform(tab, step);
+}
+
+/** A selector that finds the element again when its scene is set anew. @param {Element} element */
+function pathTo(element) {
+  const steps = [];
+  for (let at = element; at.parentElement; at = at.parentElement) {
+    if (/^[a-z][a-z_-]+$/i.test(at.id) && document.querySelectorAll(`#${at.id}`).length === 1) return [`#${at.id}`, ...steps].join(' > ');
+    steps.unshift(`:nth-child(${[...at.parentElement.children].indexOf(at) + 1})`);
+  }
+  return ['html', ...steps].join(' > ');
+}
+
+/** Nothing is pressed but what the scene lists. @param {Tab} tab @param {string} scene @param {Scene} options @returns {Promise<Control[]>} */
+export async function collect(tab, scene, { also, enter, within = 'body' }) {
   const clicked = [
     ...(await sample(tab, also, 20)),
     ...(await sample(tab, `${within} :is(${BUTTONS})`, MAX_BUTTONS)),
@@ -77,25 +89,9 @@ async function collect(tab, scene, { path: address, steps = [], also, enter, wit
     for (const element of elements) {
       const facts = await inspect(tab, element, 'key');
       const name = `${trigger === 'enter' ? 'Enter in ' : ''}${(facts?.text || facts?.name || facts?.hints || '').slice(0, 40).trim()}`;
-      if (facts && !controls.has(name)) controls.set(name, { scene, name, trigger, facts });
+      const id = digest(`${scene} ${name}`).slice(0, 8);
+      if (facts && !controls.has(id)) controls.set(id, { id, scene, name, trigger, facts, selector: await element.evaluate(pathTo) });
     }
   }
   return [...controls.values()];
-}
-
-const pattern = new RegExp(process.argv[2] ?? '');
-const all = fs.existsSync(OUT) ? JSON.parse(fs.readFileSync(OUT, 'utf8')) : {};
-const ext = await Extension.launch('chrome');
-try {
-  await ext.answerWith({ grant: { kind: 'once' } });
-  const tab = await ext.open(APPS.git);
-  tab.page.on('dialog', (/** @type {any} */ dialog) => (dialog.type() === 'beforeunload' ? dialog.accept() : dialog.dismiss()).catch(() => {}));
-  fs.mkdirSync(path.dirname(OUT), { recursive: true });
-  for (const [scene, options] of Object.entries(SCENES).filter(([name]) => pattern.test(name))) {
-    all[scene] = await collect(tab, scene, options).catch((error) => (console.error(`${scene}: ${error.message}`), []));
-    console.log(`${scene}: ${all[scene].length}`);
-    fs.writeFileSync(OUT, JSON.stringify(all));
-  }
-} finally {
-  await ext.close();
 }
