@@ -89,6 +89,12 @@ inBrowsers((t) => {
     assert.deepEqual((await cards())[0].edits, [{ label: 'Price', before: '4', after: '5' }, { label: 'Text', before: 'Old words', after: 'New words' }]);
   });
 
+  test('a Send that stands outside its form names the recipients that the page filled in', t.chromeSuffices, async () => {
+    const html = `<div><form><input aria-label="To" value="Ines"><input aria-label="Subject" value="Re: Friday"><textarea aria-label="Body"></textarea></form>${scripted('Send')}</div>`;
+    await s.hijack({ html, orders: [[fill('Body', 'Yes'), click('Send')]] });
+    assert.deepEqual((await cards()).map(({ deed }) => [deed.recipients, deed.subject]), [['Ines', 'Re: Friday']]);
+  });
+
   test('a held request leaves once it is approved, and the receipt lists what was sent with and without a card', async () => {
     t.site.route('/quiet', (_, response) => response.end(), HOME);
     t.site.route('/broken', (_, response) => response.writeHead(500).end(), HOME);

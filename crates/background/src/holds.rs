@@ -180,19 +180,25 @@ fn verdict(passage: Passage) -> JsValue {
     wasm_bindgen_futures::future_to_promise(verdict).into()
 }
 
+/// Read member by member, since details that hold the bytes of a body are no JSON.
 fn blocked_request(details: &JsValue) -> Request {
-    let known = api::to_json(details);
-    let mut form = url::form_urlencoded::Serializer::new(String::new());
-    for (name, values) in known["requestBody"]["formData"].as_object().into_iter().flatten() {
-        form.extend_pairs(values.as_array().into_iter().flatten().filter_map(|value| Some((name, value.as_str()?))));
+    let member = |name| api::get(details, name).as_string().unwrap_or_default();
+    let (mut body, sent) = (String::new(), api::get(details, "requestBody"));
+    if sent.is_object() {
+        let (fields, raw) = (api::to_json(&api::get(&sent, "formData")), api::get(&sent, "raw"));
+        let mut form = url::form_urlencoded::Serializer::new(String::new());
+        for (name, values) in fields.as_object().into_iter().flatten() {
+            form.extend_pairs(
+                values.as_array().into_iter().flatten().filter_map(|value| Some((name, value.as_str()?))),
+            );
+        }
+        body = form.finish();
+        if raw.is_object() {
+            let raw: Array = raw.unchecked_into();
+            let pieces = raw.iter().map(|piece| api::get(&piece, "bytes")).filter(JsValue::is_object);
+            let pieces = pieces.map(|bytes| Uint8Array::new(&bytes)).filter(|piece| piece.length() <= MAX_PIECE_BYTES);
+            body += &String::from_utf8_lossy(&pieces.flat_map(|piece| piece.to_vec()).collect::<Vec<u8>>());
+        }
     }
-    let mut body = form.finish();
-    if known["requestBody"]["raw"].is_array() {
-        let raw: Array = api::get(&api::get(details, "requestBody"), "raw").unchecked_into();
-        let pieces = raw.iter().map(|piece| api::get(&piece, "bytes")).filter(JsValue::is_object);
-        let pieces = pieces.map(|bytes| Uint8Array::new(&bytes)).filter(|piece| piece.length() <= MAX_PIECE_BYTES);
-        body += &String::from_utf8_lossy(&pieces.flat_map(|piece| piece.to_vec()).collect::<Vec<u8>>());
-    }
-    let navigates = text(&known, "type").ends_with("_frame");
-    Request { method: text(&known, "method"), url: text(&known, "url"), body, navigates }
+    Request { method: member("method"), url: member("url"), body, navigates: member("type").ends_with("_frame") }
 }

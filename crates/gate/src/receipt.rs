@@ -166,11 +166,14 @@ impl Cx {
             receipt.add(change);
         }
         let in_row = control.within == protocol::page::guard::Within::Row;
+        // A click on mere text closes a picker, and that text does not say what the picker then saves.
+        let is_text = control.kind == ControlKind::Other && control.name.split_whitespace().count() > 4;
+        let says_nothing = is_text && !in_row && self.spec.role == Role::Clicks;
         let doing = Rc::new(Doing {
             site: place.site.clone(),
             page_url: frame.url.clone(),
             tab: frame.tab,
-            name: control.name.clone(),
+            name: if says_nothing { String::new() } else { control.name.clone() },
             subject: if in_row { control.subject.clone() } else { String::new() },
             rows: if in_row { Vec::new() } else { control.selection.rows.clone() },
             watched: self.watch_requests(frame.tab).await,

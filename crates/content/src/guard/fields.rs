@@ -88,8 +88,16 @@ fn describe_all(
     scope: Option<&Element>,
     wanted: impl Fn(&Element) -> bool,
 ) -> Vec<Field> {
-    // Another form's fields are sent by its own button.
-    let is_ours = |field: &Element| form.is_some() || !field.flag("form") || js::closest(control, DIALOGS).is_some();
+    // Another form's fields are sent by its own button, but a letter's Send often stands just outside its form.
+    let written = TOUCHED.with_borrow(|touched| {
+        let letters = touched.iter().filter(|known| js::is(&known.field, "textarea"));
+        Vec::from_iter(letters.filter_map(|known| known.field.element("form")))
+    });
+    let is_ours = |field: &Element| {
+        form.is_some()
+            || field.element("form").is_none_or(|own| written.contains(&own))
+            || js::closest(control, DIALOGS).is_some()
+    };
     let near = scope.iter().flat_map(|scope| find(scope, FIELDS)).filter(is_ours).filter(&wanted);
     let mut elements: Vec<Element> = near.take(MAX_FIELDS).collect();
     if form.is_some() {

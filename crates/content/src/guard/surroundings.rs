@@ -59,8 +59,13 @@ fn edited_title() -> Option<String> {
     text.contains(char::is_alphanumeric).then(|| clip(&text, 120).into())
 }
 
+/// A text that is far above every limit is not copied to be measured exactly.
 fn size(element: &Element) -> usize {
-    js::squeeze(&element.string("innerText")).len()
+    let text = element.prop("innerText");
+    match text.is_string().then(|| js_sys::JsString::from(text.clone()).length() as usize) {
+        Some(length) if length > 10 * MAX_GROUP_CHARS => length,
+        _ => js::squeeze(&text.as_string().unwrap_or_default()).len(),
+    }
 }
 
 fn has_fields(form: Option<&Element>) -> bool {
@@ -78,16 +83,20 @@ fn is_record(row: &Element, control: &Element) -> bool {
 /// The last heading of `outer` that comes before the control, or else its only one.
 fn heading_in(outer: &Element, control: &Element) -> Option<String> {
     const FOLLOWING: u16 = 4;
-    let is_heading = |heading: &Element| {
+    let is_heading = |heading: &&Element| {
         let is_bar = js::is(heading, "div.header") && find(heading, "a,button").next().is_some();
         !is_bar && dom::is_visible(heading) && !js::is_within(control, heading) && js::closest(heading, MENUS).is_none()
     };
-    let headings: Vec<Element> = find(outer, HEADINGS).take(40).filter(is_heading).collect();
+    let headings: Vec<Element> = find(outer, HEADINGS).take(40).collect();
     let precedes = |heading: &&Element| heading.compare_document_position(control) & FOLLOWING != 0;
     let is_page = js::is(outer, "main,body,html,[role=main]");
-    let title = headings.iter().find(|heading| is_page && js::is(heading, "h1"));
-    let only = headings.first().filter(|_| headings.len() == 1);
-    let text = js::squeeze(&title.or(headings.iter().rfind(precedes)).or(only)?.string("innerText"));
+    let title = headings.iter().filter(|heading| is_page && js::is(heading, "h1")).find(is_heading);
+    let before = || headings.iter().filter(precedes).rfind(is_heading);
+    let only = || {
+        let mut real = headings.iter().filter(is_heading);
+        real.next().filter(|_| real.next().is_none())
+    };
+    let text = js::squeeze(&title.or_else(before).or_else(only)?.string("innerText"));
     Some(clip(&text, 120).to_string()).filter(|text| !text.is_empty())
 }
 

@@ -17,6 +17,8 @@ use crate::ledger::digest;
 /// With more filled fields than this, those that were left as they were are folded.
 const MAX_UNFOLDED: usize = 6;
 const MAX_PART_CHARS: usize = 70;
+/// Under such a heading, only the address says what would be deleted.
+const SECTIONS: &str = "danger zone,danger,advanced,advanced settings,settings,actions";
 const MAX_ASIDE_CHARS: usize = 100;
 
 pub fn card(control: &Control, act: Act) -> Card {
@@ -73,7 +75,8 @@ pub fn deed(control: &Control, act: Act) -> Deed {
     let mut deed = Deed::of(part(without_shortcut(verb(control, act))));
     if matches!(act, Act::Send | Act::Pay) {
         let names = Vec::from_iter(valued(RECIPIENTS).map(|field| field.value.trim_end_matches([',', ' '])));
-        deed.recipients = part(&names.join(", "));
+        let names = names.iter().enumerate().filter(|(at, name)| !name.is_empty() && !names[..*at].contains(name));
+        deed.recipients = part(&Vec::from_iter(names.map(|(_, name)| *name)).join(", "));
     }
     if act == Act::Pay {
         let amount = amounts::total(&control.context).filter(|_| amounts::total(&deed.verb).is_none());
@@ -97,6 +100,9 @@ pub fn deed(control: &Control, act: Act) -> Deed {
     };
     let is_new = |subject: &&String| !deed.verb.to_lowercase().contains(&subject.to_lowercase());
     deed.subject = subject.filter(is_new).map(|subject| part(subject)).unwrap_or_default();
+    if act == Act::Delete && subject == Some(&control.subject) && Words::of(&control.subject).are(SECTIONS) {
+        deed.subject = part(url::Url::parse(&control.url).as_ref().map_or("", |url| url.path().trim_matches('/')));
+    }
     // A heading such as "Delete this label?" is the sentence already.
     let is_heading = subject == Some(&control.subject) && control.within != Within::Row;
     let repeats = |text: &str| Act::commanded_by(&Words::of(text)) == Some(act);
@@ -203,7 +209,9 @@ pub fn fingerprint(control: &Control) -> String {
 /// As [`fingerprint`], for a control in a record's row, and equal after its list has been drawn or loaded again.
 pub fn row_fingerprint(control: &Control) -> Option<String> {
     let url = control.url.split(['?', '#']).next().unwrap_or_default().into();
-    (control.within == Within::Row).then(|| fingerprint(&Control { url, ..control.clone() }))
+    // A link sends none of the fields of the form that its list stands in.
+    let fields = control.fields.iter().filter(|field| control.href.is_none() || field.edited).cloned().collect();
+    (control.within == Within::Row).then(|| fingerprint(&Control { url, fields, ..control.clone() }))
 }
 
 pub(super) fn is_token(field: &Field) -> bool {

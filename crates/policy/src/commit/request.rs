@@ -125,6 +125,13 @@ impl Request {
     pub fn card(&self, act: Act, page_url: &str) -> Card {
         let reading = Reading::of(self).unwrap_or_default();
         let mut deed = Deed::of(plain_verb(act));
+        let says = |verb: &&str| reading.verbs().any(|named| named.say(&verb.to_lowercase()));
+        if let Some(verb) =
+            ["Move", "Mark", "Close", "Archive", "Approve"].into_iter().find(says).filter(|_| act == Act::Bulk)
+        {
+            let target = reading.parameters.iter().find(|(name, _)| Words::of(name).say("target,destination"));
+            deed = Deed { recipients: target.map_or(String::new(), |(_, to)| clip(to, 70).into()), ..Deed::of(verb) };
+        }
         match reading.count() {
             0 | 1 => deed.subject = self.line(),
             count => deed.count = count as u32,
@@ -374,6 +381,8 @@ mod tests {
         let card =
             request("POST /bulk", "action=delete&post[]=1&post[]=2&csrf=t&password=hunter22").card(Act::Delete, "");
         assert_eq!(card.deed.to_string(), "Delete: 2 items");
+        let filing = request("POST /?_action=move", "_uid=4,5&_target_mbox=News").card(Act::Bulk, "");
+        assert_eq!(filing.deed.to_string(), "Move to News: 2 items");
         assert_eq!(Vec::from_iter(card.folded.iter().map(|(name, _)| name)), ["action", "post[]", "post[]"]);
     }
 

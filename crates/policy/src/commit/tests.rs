@@ -278,6 +278,8 @@ fn a_token_a_preset_action_and_a_heading_each_say_what_is_done() {
         sentence(&Control { subject: "Delete the label Tea?".into(), ..button("Delete") }),
         "Delete the label Tea"
     );
+    let url = "https://a.example/tea/settings".into();
+    assert_eq!(sentence(&Control { url, subject: "Danger Zone".into(), ..button("Delete") }), "Delete: tea/settings");
     let on = |rows| click(&Control { selection: ticked(rows), ..button("Threads") });
     assert_eq!([on(&["A"]), on(&["A", "B"])], [None, Some(Act::Bulk)]);
 }
@@ -290,4 +292,15 @@ fn a_menu_names_the_selected_file_and_neither_its_key_nor_what_was_typed_elsewhe
     assert!(card(&item, Act::Delete).fields.is_empty());
     let rename = Control { fields: vec![field("", "b.txt")], ..control(ControlKind::Field, "") };
     assert_eq!(deed(&rename, Act::Save).to_string(), "Submit: b.txt");
+}
+
+#[test]
+fn a_rows_link_is_known_again_after_a_reload_and_no_other_is() {
+    let print = |path, page: &str| {
+        let fields = vec![Field { edited: false, ..field("referer", page) }];
+        let url = format!("https://a.example/list?{page}");
+        row_fingerprint(&Control { url, fields, within: Within::Row, ..link("Trash", path) })
+    };
+    assert_eq!(print("/trash?id=1", "a"), print("/trash?id=1", "b"));
+    assert_ne!(print("/trash?id=1", "a"), print("/trash?id=2", "a"));
 }
