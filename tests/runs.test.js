@@ -38,7 +38,7 @@ inBrowsers((t) => {
 
   test('a turn goes on across pages, shows only the last, and stops at a ref of an earlier one', async () => {
     const third = t.site.page('<title>Third</title><h1>Thank you</h1><a href="/">Home</a>');
-    const second = t.site.page(`<title>Second</title><p>Interlude</p><label>Name <input></label><a href="${third}">Finish</a>`);
+    const second = t.site.page(`<!doctype html><title>Second</title><p>Interlude</p><label>Name <input></label><a href="${third}">Finish</a>`);
     const tab = await t.open(t.site.page(`<a href="${second}">Begin</a><button>Stay</button>`));
     const plan = [['click', { target: 'link "Begin"' }], ['set_field', { target: '"Name"', value: 'Ada' }], ['click', { target: '"Finish"' }], ['click', { target: 'e2' }]];
     model.script({ calls: plan }, 'Finished.');
@@ -48,6 +48,14 @@ inBrowsers((t) => {
     assert.match(steps[2].detail, /# Thank you/);
     assert.match(steps[3].detail, /moved to another page/);
     assert.doesNotMatch(JSON.stringify(model.requests.at(-1).messages), /Interlude/);
+  });
+
+  test('what a step loads into a frame is told, though a later step has searched the page', t.chromeSuffices, async () => {
+    const letter = t.site.page('<p>Friday suits me');
+    const tab = await t.open(t.site.page(`<a href="${letter}" target="pane">Open</a><iframe name="pane" src="${t.site.page('<a href="/">None</a>')}"></iframe>
+      <button onclick="document.body.append('Flagged')">Flag</button>`));
+    model.script({ calls: [['click', { target: '"Open"' }], ['click', { target: 'Flag' }]] }, 'Finished.');
+    assert.match(last(await t.ext.chat(tab, 'Go', { fresh: true }), 'step').detail, /Friday suits me[^]*Flagged/);
   });
 
   test('reading a price takes one model call', t.chromeSuffices, async (context) => {

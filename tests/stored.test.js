@@ -13,7 +13,7 @@ const VERSIONS = fs.readdirSync(SAMPLES).filter((name) => /^\d/.test(name));
 const PASSING = ['batches-going', 'client', 'download_origins', 'emulation', 'field-secrets', 'lesson', 'refs', 'research_live', 'seats', 'tab-owners', 'trails'];
 
 /** Each of these needs a sample from the release that brings it. */
-const ADDED_IN = { conversation_words: '0.2.0', pictures: '0.2.0' };
+const ADDED_IN = { built_in: '0.2.0', conversation_words: '0.2.0', pictures: '0.2.0' };
 
 const read = (version, name) => fs.readFileSync(path.join(SAMPLES, version, name), 'utf8');
 

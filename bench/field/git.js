@@ -13,8 +13,8 @@ export const git = {
 
   async 'git-triage'({ turn }) {
     await turn(open(`${ISSUES}?q=slow`), click('link "Search is slow on phones"'));
-    await turn(click('"Assignees"'), click('"Clear assignees"'), click('"Priya Nayar" in listbox'), press('Escape'), waitFor('"was assigned by"'));
-    await turn(click('"Labels"'), click('"urgent" in listbox'), press('Escape'), waitFor('link "urgent" near "added the"'));
+    await turn(click('"Assignees"'), click('"Clear assignees"'), click('"Priya Nayar" in listbox'), click('"Assignees"'), waitFor('"was assigned by"'));
+    await turn(click('"Labels"'), click('"urgent" in listbox'), click('"Labels"'), waitFor('link "urgent" near "added the"'));
     await turn(click('"Milestone"'), click('"Summer release" in listbox'));
   },
 

@@ -29,7 +29,7 @@ export function quick(t) {
       'click ok',
       'type_text ok',
       'click ok',
-      'type_text skipped',
+      'type_text failed',
       'execute_js failed',
     ]);
     assert.deepEqual(model.requests.map(screenshots), [1, 2, 3, 4]);

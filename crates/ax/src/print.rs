@@ -110,7 +110,8 @@ pub fn line(line: &Line) -> Printed {
 /// The line without its indentation or its list marker.
 pub fn body(line: &Line) -> Printed {
     let content = if line.kind == Kind::Row { row(&line.parts) } else { parts(&line.parts) };
-    let opens_with_role = matches!(line.parts.first(), Some(Part::Control(first)) if first.role != Role::Link);
+    let opens_with_role =
+        matches!(line.parts.first(), Some(Part::Control(first)) if first.role != Role::Link || first.target.is_none());
     match line.kind {
         Kind::Heading(level) => Printed::from("#".repeat(level.into()) + " ").then(content),
         Kind::Container => content.then(":"),

@@ -17,6 +17,8 @@ use crate::{
 /// What is gone only has to be recognised.
 const MAX_REMOVED: usize = 5;
 const REMOVED_CHARS: usize = 80;
+/// What tells a deleted row from its namesake may stand at its end.
+const FIRST_ITEM_CHARS: usize = 260;
 const MAX_RESTLESS: usize = 2;
 const LINE_CHARS: usize = 700;
 const ITEM_CHARS: usize = 2_000;
@@ -43,7 +45,8 @@ pub fn report(changes: &Changes, budget: usize) -> Printed {
                     continue;
                 }
                 // A ref in it does not count as shown.
-                Printed::from(format!("- {}", body(&change.line).clip(REMOVED_CHARS).text))
+                let chars = if is_item(line) && removed == 1 { FIRST_ITEM_CHARS } else { REMOVED_CHARS };
+                Printed::from(format!("- {}", body(line).clip(chars).text))
             }
             ChangeKind::Added => {
                 let indent = usize::from(change.line.depth - base_depth.unwrap_or_default());

@@ -60,7 +60,8 @@ pub async fn snapshot(call: GetSnapshot) -> Result<Snapshot> {
         brief(max_bytes).await
     } else {
         let page = memory::certain(call.locate).await;
-        if !call.peek || LOOKS.with_borrow(|looks| looks.shown.is_none()) {
+        // A subframe's new document stays news until it has been shown.
+        if !call.peek || (frames::is_top() && LOOKS.with_borrow(|looks| looks.shown.is_none())) {
             show(&page);
         }
         page

@@ -28,7 +28,10 @@ impl Tool for ReadPage {
     const SPEC: Spec = Spec::new("read_page", Effect::Fetch, "The page's main text as Markdown, without refs.")
         .ask()
         .role(Role::Looks)
-        .main("The main text of the page or PDF, without refs.", &[("page", "page")]);
+        .main(
+            "The main text of the page or PDF, without refs.",
+            &[("page", "page"), ("includeChrome", "includeChrome")],
+        );
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         read::read(cx, read::Request { whole: self.include_chrome, page: self.page, ..Default::default() }).await
