@@ -294,7 +294,8 @@ inBrowsers((t) => {
     await t.ext.send('build.get').catch(() => t.ext.send('build.get'));
     await t.ext.answerWith(DENY);
     await until(async () => !(await client.result('browser_snapshot')).isError, 'the browser to reconnect');
+    const changes = t.site.received('/change').length;
     await client.call('browser_click', { ref });
-    assert.deepEqual([t.site.received('/change').length, await questions()], [1, []]);
+    assert.deepEqual([t.site.received('/change').length, await questions()], [changes + 1, []]);
   });
 });

@@ -63,6 +63,27 @@ export function controls(t) {
     assert.deepEqual(await tab.js('saved'), ['red', 'blue', 'teal']);
   });
 
+  test('a list that only a click closes gets one, and a list that nothing closes is not set', async () => {
+    const select = (name, onFace) => `<div role="combobox" aria-label="${name}" aria-controls="${name}" aria-expanded="false" tabindex="0"
+        onclick="if (event.target !== this) return; ${onFace}; ${name}.hidden = ariaExpanded === 'false'">${name}
+      <div role="listbox" id="${name}" hidden style="position: absolute">
+        <div role="option" onclick="ariaChecked = true">red</div></div></div>`;
+    const toggles = "ariaExpanded = ariaExpanded === 'false'; window.saved = ariaExpanded === 'false'";
+    const tab = await t.load(`${select('Tags', toggles)}<br><br>${select('Stuck', 'ariaExpanded = true')}`);
+    await tab.set('Tags', 'red');
+    assert.equal(await tab.js('saved'), true);
+    await assert.rejects(tab.set('Stuck', 'red'), /NOT_APPLIED.*stays open/);
+  });
+
+  test('an icon before a suggestion is no part of its name', async () => {
+    const tab = await t.load(`<style>li::before { content: '\\f007' }</style>
+      <input role="combobox" aria-label="To" aria-controls="list" id="to" oninput="list.hidden = false">
+      <ul role="listbox" id="list" hidden>
+        <li role="option" onclick="[to.value, list.hidden] = [textContent, true]">Ada Byron &lt;ada@example.com></li></ul>`);
+    await tab.set('To', 'Ada Byron');
+    assert.equal(await tab.js('to.value'), 'Ada Byron <ada@example.com>');
+  });
+
   test('a field is left, with one change, and still gets the next key', async () => {
     const tab = await t.load(`<input aria-label="Note" id="note"><script>
       window.heard = [];

@@ -81,7 +81,7 @@ pub fn find_option(call: FindOption) -> Result<Options> {
         }
     }
 
-    let names: Vec<String> = options.iter().map(dom::name).collect();
+    let names: Vec<String> = options.iter().map(|option| ax::escape::words(&dom::name(option))).collect();
     let picked = pick_contact(&names, &call.value).or_else(|| pick(&names, &call.value));
     let exact = matches!(picked, Some((_, TextMatch::Exact)));
     // A long list may draw only what is scrolled to, and the exact name may be further on.

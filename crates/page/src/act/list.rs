@@ -42,7 +42,7 @@ impl Action<'_> {
             choices.push(choice);
         }
         if opened || entry.before.expanded {
-            self.close_list(entry).await?;
+            self.close_list(entry, opened).await?;
         }
         Ok(Expect::Shows(choices))
     }
@@ -63,7 +63,7 @@ impl Action<'_> {
                     if !option.ticked {
                         self.click_option(entry, &entry.text, &option).await?;
                     }
-                    self.close_list(entry).await?;
+                    self.close_list(entry, false).await?;
                     return Ok(Expect::Shows(vec![Choice::new(&option.name, names, &entry.before)]));
                 }
                 _ if last_try && names.is_empty() => break,
@@ -86,27 +86,36 @@ impl Action<'_> {
         Ok(is_closed)
     }
 
-    /// Some selects take their choice only as they close. They are left and, if that does not do it, given Escape.
-    async fn close_list(&mut self, entry: &Entry) -> Result<()> {
+    /// Some selects take their choice only as they close. They are left and, if that does not do it, given Escape. One
+    /// that was `opened` by a click gets another, and is not set while it stays open.
+    async fn close_list(&mut self, entry: &Entry, opened: bool) -> Result<()> {
         let element = &entry.element;
         self.settle(0).await;
         if self.is_closed(element).await? {
             return Ok(());
         }
-        self.edit(element, EditKind::Leave { force: true }).await?;
-        if self
-            .cx
-            .env
-            .poll(POLL_MS, CLOSING_MS, async || Ok(self.is_closed(element).await?.then_some(())))
-            .await?
-            .is_none()
-        {
-            self.edit(element, EditKind::ComeBack).await?;
-            self.strike_named(element, "Escape").await?;
-        }
         // The choice may be sent once the list has faded.
         self.quiet_ms = DEBOUNCE_MS;
+        self.edit(element, EditKind::Leave { force: true }).await?;
+        if self.closes(element).await? {
+            return Ok(());
+        }
+        self.edit(element, EditKind::ComeBack).await?;
+        self.strike_named(element, "Escape").await?;
+        if !opened || self.closes(element).await? {
+            return Ok(());
+        }
+        self.clear(element, &Gesture::Click).await?;
+        self.click(element, Button::Left, 1, Modifiers::NONE).await?;
+        if !self.closes(element).await? {
+            bail!(NotApplied, "The list of {} stays open, so it may not have taken the choice.", entry.before.label);
+        }
         Ok(())
+    }
+
+    async fn closes(&self, select: &Located) -> Result<bool> {
+        let closed = async || Ok(self.is_closed(select).await?.then_some(()));
+        Ok(self.cx.env.poll(POLL_MS, CLOSING_MS, closed).await?.is_some())
     }
 
     async fn is_closed(&self, select: &Located) -> Result<bool> {
