@@ -44,7 +44,8 @@ inBrowsers((t) => {
     await panel.switchTo('Act');
     await panel.say('Go through the inbox');
     await until(() => model.requests.length === 2, 'the click');
-    await show((await t.ext.api('tabs.query', { title: 'Inbox' }))[0], 'Inbox');
+    const inbox = await until(async () => (await t.ext.api('tabs.query', { title: 'Inbox' }))[0], 'the new tab');
+    await show(inbox, 'Inbox');
     await panel.waitFor('.bubble', 'Go through the inbox');
     await panel.click('Pause');
     await panel.waitFor('.run-bar', 'Paused');
@@ -54,7 +55,7 @@ inBrowsers((t) => {
     assert.deepEqual(await panel.texts('.bubble'), []);
     await panel.click('Show', '.elsewhere');
     await panel.waitFor('.bubble', 'Go through the inbox');
-    await show((await t.ext.api('tabs.query', { title: 'Inbox' }))[0], 'Inbox');
+    await show(inbox, 'Inbox');
     await panel.click('Stop');
     await panel.waitFor('.entry.end', 'Stopped');
     await panel.say('What is here?');

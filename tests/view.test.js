@@ -87,6 +87,8 @@ inEachForm(({ t, serve, on }) => {
           if (calls++ === 0) throw new Error('no style');
           return real(...args);
         };
+        // A page that is as it was is not read again.
+        document.body.className = 'changed';
       };
       return globalThis.client.api.scripting.executeScript({ target: { tabId }, func });
     }, tab.id);

@@ -77,7 +77,7 @@ export function controls(t) {
 
   test('an icon before a suggestion is no part of its name', async () => {
     const tab = await t.load(`<style>li::before { content: '\\f007' }</style>
-      <input role="combobox" aria-label="To" aria-controls="list" id="to" oninput="list.hidden = false">
+      <input role="combobox" aria-autocomplete="list" aria-label="To" aria-controls="list" id="to" oninput="list.hidden = false">
       <ul role="listbox" id="list" hidden>
         <li role="option" onclick="[to.value, list.hidden] = [textContent, true]">Ada Byron &lt;ada@example.com></li></ul>`);
     await tab.set('To', 'Ada Byron');
@@ -88,7 +88,7 @@ export function controls(t) {
     const tab = await t.load(`<input aria-label="Note" id="note"><script>
       window.heard = [];
       note.onchange = note.onblur = ({ type }) => heard.push(type);
-      note.onkeydown = ({ key }) => key === 'Enter' && heard.push(key) && document.body.append('Heard');
+      note.onkeydown = ({ key }) => { if (key === 'Enter') document.body.append('Heard ', heard.push(key)); };
     </script>`);
     await tab.set('Note', 'new');
     await tab.press('Enter');

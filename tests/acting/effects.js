@@ -104,6 +104,13 @@ export function effects(t) {
     assert.match(await tab.look(), /# Inbox/);
   });
 
+  test('so is one that has drawn its menu and not its content', async () => {
+    const program = t.site.route('/app.js', (_, response) => response.end('window.start = () => { app.innerHTML = "<h1>Files</h1>"; };'));
+    const tab = await t.open(t.page(`<nav><a href="/">Home</a></nav><main id="app" style="height: 9em"></main><script src="${program}"></script>`));
+    await tab.js('void setTimeout(start, 700)');
+    assert.match(await tab.look(), /# Files/);
+  });
+
   test('an effect is waited for whatever carries it', async () => {
     const tab = await t.load(`<button id="a">Timer</button><button id="b">Kept timer</button><button id="c">Channel</button><p id="out"></p>
       <script>

@@ -210,13 +210,14 @@ export function pointer(t) {
   test('an action waits for its own requests, and tells of one that fails', async () => {
     t.site.route('/slow', (_, response) => setTimeout(() => response.end('Answered'), 1_200));
     t.site.route('/broken', (_, response) => response.writeHead(500).end());
-    const tab = await t.load(`<button id="get">Get</button><button id="put">Put</button><p id="out"></p>
+    const tab = await t.load(`<button id="get">Get</button><button id="put">Put</button><button id="hide">Hide</button><p id="out"></p>
       <script>
+        hide.onclick = () => fetch('/broken', { method: 'POST' }).then(() => location.reload());
         get.onclick = async () => { out.textContent = 'Loading'; out.textContent = await (await fetch('/slow')).text(); };
         put.onclick = () => fetch('/broken?token=1', { method: 'POST' });
       </script>`);
     assert.match(await tab.click('Get'), /Answered/);
-    assert.match(await tab.click('Put'), /A request failed: POST \/broken \(HTTP 500\)/);
+    for (const name of ['Put', 'Hide']) assert.match(await tab.click(name), /A request failed: POST \/broken \(HTTP 500\)/, name);
   });
 
   test('waits end with what appeared, or say what did not', async () => {

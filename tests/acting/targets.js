@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { refOf } from '../harness/index.js';
 
 const row = (name) => `<tr><td>${name}</td><td><button onclick="picked.value = '${name}'">Pick</button></td></tr>`;
 const PICKED = '<output id="picked"></output>';
@@ -19,6 +20,24 @@ export function targets(t) {
     await tab.call('set_field', { target: '"Town"', value: 'Leeds' });
     await tab.call('set_field', { target: 'textbox "To" in dialog', value: 'Ines' });
     assert.deepEqual(await tab.js('[town.value, inner.value, outer.value]'), ['Leeds', 'Ines', '']);
+  });
+
+  test('a description names a frame, or a region that holds only text', async () => {
+    const letter = t.page('<h1>Tasting</h1><a href="/">Sender</a><section aria-label="Body"><p>Friday suits me<p>See you</section>');
+    const tab = await t.open(t.page(`<p>Inbox</p><iframe title="Preview" src="${letter}"></iframe>`));
+    const view = (target) => tab.call('get_accessibility_tree', { target });
+    assert.match(await view('iframe "Preview"'), /Tasting[^]*See you/);
+    const body = await view('region "Body"');
+    assert.match(body, /Friday suits me\s+See you/);
+    assert.doesNotMatch(body, /Sender/);
+  });
+
+  test('a ref outlasts the word and the role that only the chosen item has', async () => {
+    const tab = await t.open(t.page(`${PICKED}<span role="button" id="post" onclick="picked.value = 'Post'">Post (selected)</span>`));
+    const ref = refOf(await tab.call('get_accessibility_tree'), 'Post (selected)');
+    await tab.js('[post.textContent, post.role] = ["Post", null]');
+    await click(tab, ref);
+    assert.equal(await tab.js('picked.value'), 'Post');
   });
 
   test('a click holds its modifiers, and a passage is replaced or selected by its words', async () => {

@@ -121,8 +121,15 @@ export class Extension {
   async inBackground(action, ...args) {
     const call = (scope) => `void (${action})(${scope}, ...${JSON.stringify(args)})`;
     if (this.name === 'firefox') return this.control.evaluate(call('browser.extension.getBackgroundPage()'));
-    const target = await this.browser.waitForTarget((found) => found.type() === 'service_worker');
-    return (await target.worker()).evaluate(call('globalThis'));
+    // The driver's own list of targets can lose a worker that has been stopped and started.
+    await this.send('build.get');
+    const devtools = await this.browser.target().createCDPSession();
+    const { targetInfos } = await devtools.send('Target.getTargets');
+    const found = targetInfos.find(({ type, url }) => type === 'service_worker' && url.startsWith(this.origin));
+    const worker = await devtools.connection().createSession(found);
+    const { exceptionDetails } = await worker.send('Runtime.evaluate', { expression: call('globalThis') });
+    await Promise.all([worker.detach(), devtools.detach()]);
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
   }
 
   /** Stops Chrome's service worker, as the browser does when it pleases. */

@@ -101,6 +101,7 @@ export const REPLIES = {
     { id: 'ollama', name: 'Ollama', base_url: MODEL.base_url, needs_key: false, local: true, key_url: null },
   ],
   'models.discover': [{ provider: 'ollama', base_url: MODEL.base_url, models: ['qwen3:8b', 'gemma3:4b'] }],
+  'built_in.get': { browser_model: 'downloadable', fitness: 'processor', weights: null, fault: null },
   'memory.list': [{ id: 1, text: 'Prefers green kitchenware.', by_model: true }],
   'profile.get': { fields: [['Name', 'Ada Lovelace']] },
   'workflows.list': [{ id: 'w1', workflow, mended: [steps[0], { action: 'click', target: { role: 'button', name: 'Send invitation' } }] }],

@@ -47,7 +47,7 @@ impl From<Error> for Exit {
 }
 
 enum Job {
-    Verb(Verb, ArgMatches),
+    Verb(Box<Verb>, ArgMatches),
     Command(Box<Command>),
 }
 
@@ -59,7 +59,7 @@ impl Job {
             && let Some(verb) = verbs::named(name)
         {
             let matches = verb.parse(words);
-            return Self::Verb(verb, matches);
+            return Self::Verb(Box::new(verb), matches);
         }
         let cli = Cli::from_arg_matches(&args::command().get_matches()).unwrap_or_else(|fault| fault.exit());
         Self::Command(Box::new(cli.command))

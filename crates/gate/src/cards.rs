@@ -233,7 +233,11 @@ impl Cx {
         let has_task = self.session.kind == Kind::Chat && self.book().await?.client().is_none();
         let for_task = has_task && waivable && card.consequence == Consequence::Ordinary;
         let deed = card.deed.to_string();
-        match self.env.ask(&self.session, Question::Commit { site: site.to_string(), card, waivable, for_task }).await {
+        match self
+            .env
+            .ask(&self.session, Question::Commit { site: site.to_string(), card: card.into(), waivable, for_task })
+            .await
+        {
             Answer::Always if waivable => {
                 self.record(Permission::Waiver { site: site.to_string() }, &Answer::Always).await?;
             }

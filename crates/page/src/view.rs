@@ -29,10 +29,10 @@ const FOOTER_CHARS: usize = 130;
 const MIN_BODY_CHARS: usize = 40;
 /// So much of a page that has just been opened is read, and about so much is shown.
 const SHORT_WALK_BYTES: usize = 16_000;
-const SHORT_VIEW_CHARS: usize = 2_400;
+const SHORT_VIEW_CHARS: usize = 1_800;
 const MAX_SHORT_VIEW_CHARS: usize = 4_000;
 /// About so much is shown of the page on which a task starts.
-const OPENING_CHARS: usize = 2_100;
+const OPENING_CHARS: usize = 1_500;
 const MAX_OPENING_CHARS: usize = 3_000;
 /// A page with so many fields is a form, which a task that starts on it needs whole.
 const MIN_FORM_FIELDS: usize = 4;
@@ -90,7 +90,8 @@ pub async fn view(cx: &Cx, view: &View) -> Result<Output> {
 /// As [`view`], of one frame and those in it.
 pub async fn frame_view(cx: &Cx, frame: &Frame, view: &View) -> Result<Output> {
     let (title, Printed { text, mentions }) = printed_view(cx, frame, view).await?;
-    let entry = |it: &print::Mention| json!({"ref": it.target, "role": it.role, "name": it.name, "end": it.end});
+    let entry =
+        |it: &print::Mention| json!({"ref": it.target.to_string(), "role": it.role, "name": it.name, "end": it.end});
     let data = (view.form == Form::Listed).then(|| json!({"controls": mentions.iter().map(entry).collect::<Vec<_>>()}));
     Ok(Output { sized: true, data, ..Output::text(text).about(clip(&title, 80)) })
 }

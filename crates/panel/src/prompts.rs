@@ -99,7 +99,7 @@ fn content(id: &str, question: Question) -> Content {
             let task = for_task.then(|| reply(id, t("prompt.for_task"), Answer::Task).style("quiet apart"));
             let waive = waivable.then(|| reply(id, t("prompt.waive"), Answer::Always).style("quiet apart"));
             let buttons = parts![deny(), once(t("prompt.approve")), task, waive];
-            (commitment::symbol(&card), commitment::title(&card), commitment::body(&site, card), buttons)
+            (commitment::symbol(&card), commitment::title(&card), commitment::body(&site, *card), buttons)
         }
         Question::Clarify { question, options, reason } => {
             ("help", question, clarification(id, options, reason), Vec::new())

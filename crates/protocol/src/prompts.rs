@@ -28,7 +28,7 @@ pub enum Question {
     /// `Task` also approves the ordinary saves on the site until the user's next message, if `for_task`.
     Commit {
         site: String,
-        card: Card,
+        card: Box<Card>,
         waivable: bool,
         #[serde(default)]
         for_task: bool,

@@ -32,6 +32,11 @@ impl Identity {
             && !name.is_empty()
             && element.get_attribute("title").is_some_and(|title| flatten(&title) == name);
         let drawn = is_tooltip.then(|| name_as(&El::new(element), Role::Clickable).0);
+        // Some tabs spell out in their name that they are the chosen one.
+        let name = ["(selected)", "(current)"]
+            .iter()
+            .find_map(|state| name.strip_suffix(state))
+            .map_or(name, str::trim_ascii_end);
         Self { role, name: hash(drawn.as_deref().unwrap_or(name)) }
     }
 
@@ -181,7 +186,8 @@ pub fn role(target: Ref) -> Option<Role> {
 /// Whether an element is a handle depends on the pointer and the layout, so it is taken to stay one.
 fn identify(element: &Element, was: Option<Role>) -> (Role, String) {
     let role = dom::role(element);
-    let role = was.filter(|was| was.is_handle() && !role.is_control()).unwrap_or(role);
+    let as_handle = was.map(|was| if was == Role::Button { Role::Clickable } else { was });
+    let role = as_handle.filter(|was| was.is_handle() && !role.is_control()).unwrap_or(role);
     (role, name_as(&El::new(element), role).0)
 }
 

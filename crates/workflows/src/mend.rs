@@ -57,6 +57,8 @@ pub async fn by_pointing(cx: &Cx, workflow: &Workflow, index: usize, values: &Va
             template::fill(&step.to_string(), values)
         ),
     };
+    // Once the question shows, a click must not reach the page.
+    pointing::poll(&cx.env, tab, true).await;
     let mut latest = None;
     let answer = select_biased! {
         answer = cx.env.ask(&cx.session, question).fuse() => answer,

@@ -73,7 +73,8 @@ fn a_message_in_mid_run_comes_before_the_calls_that_were_planned_without_it() {
     rig.script([calls(&[("update_plan", json!({"steps": ["Buy"]})), note("bought red")]), say("Blue it is")]);
     rig.send("Buy the red one");
     rig.send("No, the blue one");
-    assert_eq!((rig.statuses(), rig.scratchpad()), (vec![StepStatus::Ok, StepStatus::Skipped], String::new()));
+    // The message withdraws the plan's card.
+    assert_eq!((rig.statuses(), rig.scratchpad()), (vec![StepStatus::Skipped; 2], String::new()));
     assert!(rig.sent().ends_with("No, the blue one") && rig.end().1.model_calls == 2);
 }
 

@@ -5,7 +5,6 @@ use protocol::{Ref, text::squeeze};
 use super::description::{Container, Description};
 use crate::{
     Role,
-    calls::Place,
     line::{Control, Kind, Layer, Line, Part, State, parents},
 };
 
@@ -54,8 +53,9 @@ pub fn candidates<'a>(lines: &'a [Line], description: &Description, fields_only:
     found
 }
 
-/// The place of the one container that fits. A landmark, a table or a dialog has no ref until it is asked for.
-pub fn container(lines: &[Line], description: &Description) -> Option<Place> {
+/// The role and the content of the one container that fits. A landmark, a table or a dialog has no ref until it is
+/// asked for.
+pub fn container<'a>(lines: &'a [Line], description: &Description) -> Option<(Role, &'a [Line])> {
     let Description { role: Some(role), name, near: None, within: None } = description else { return None };
     let fits = |head: &Control| {
         (head.role == *role || look_alike(*role, head.role))
@@ -64,10 +64,8 @@ pub fn container(lines: &[Line], description: &Description) -> Option<Place> {
     let mut heads =
         lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.container().filter(|it| fits(it))?)));
     let (at, head) = heads.next().filter(|_| heads.next().is_none())?;
-    let inside = lines[at + 1..].iter().take_while(|line| line.depth > lines[at].depth);
-    let mut refs = inside.flat_map(Line::controls).filter_map(|control| control.target);
-    let first = refs.next()?;
-    Some(Place::Around { first, last: refs.last().unwrap_or(first), role: Some(head.role) })
+    let count = lines[at + 1..].iter().take_while(|line| line.depth > lines[at].depth).count();
+    Some((head.role, &lines[at + 1..][..count]))
 }
 
 /// Those whose own line holds `text`. A line where it is a whole cell or name beats one where it is only a part.
@@ -215,11 +213,12 @@ mod tests {
 
     #[test]
     fn a_container_is_found_by_what_it_holds() {
+        let page = page();
         let found = |text: &str| match text.parse() {
-            Ok(Named::Described(description)) => container(&page(), &description),
+            Ok(Named::Described(description)) => container(&page, &description),
             _ => None,
         };
-        assert!(matches!(found(r#"form "Billing""#), Some(Place::Around { first: Ref(8), last: Ref(8), .. })));
+        assert!(matches!(found(r#"form "Billing""#), Some((Role::Form, [only])) if only.words().contains("Town")));
         assert!(found(r#"form "Delivery""#).is_none());
     }
 

@@ -7,7 +7,7 @@ use crate::{
 
 /// In a list of so many items, long names cost more than they tell.
 pub(super) const MIN_ITEMS: usize = 5;
-const MAX_OPTIONS: usize = 12;
+const MAX_OPTIONS: usize = 8;
 /// A shorter name may stand in another by chance.
 const MIN_ECHO_BYTES: usize = 8;
 

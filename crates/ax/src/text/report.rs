@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What is gone only has to be recognised.
-const MAX_REMOVED: usize = 5;
+const MAX_REMOVED: usize = 3;
 const REMOVED_CHARS: usize = 80;
 /// What tells a deleted row from its namesake may stand at its end.
 const FIRST_ITEM_CHARS: usize = 260;

@@ -56,7 +56,7 @@ impl<E: Element> Walk<E> {
         }
         let mut look = sight::look(&element);
         // An item is a block, however it lays out its parts.
-        look.block |= tag == Tag::Li && look.flex;
+        look.block |= tag == Tag::Li && (look.flex || element.css(Css::Display) == Keyword::InlineGrid);
         let outer = self.stack.last().map(|parent| parent.inner).unwrap_or_default();
         if outer.awaits_hover && look.sight == Sight::Invisible {
             look.sight = Sight::Seen;

@@ -170,6 +170,8 @@ proptest! {
 fn a_flex_row_of_words_is_a_phrase() {
     let byline = "<p style=display:flex>Sent <b>today</b> to <a href=/>Ada</a></p>";
     assert_eq!(view(byline), "Sent today to [Ada](e1)");
+    let file = "<li style=display:inline-grid><span>a.txt</span> <span>today</span></li>";
+    assert_eq!(view(&format!("<ul>{file}{file}</ul>")), "- a.txt today\n- a.txt today");
     assert_eq!(view("<p>Size <span style=display:inline-flex><b>28</b><b>KiB</b></span> in all"), "Size 28 KiB in all");
     assert_eq!(view("<div style='display:flex;flex-direction:column'><b>One</b><b>Two</b></div>"), "One\nTwo");
 }

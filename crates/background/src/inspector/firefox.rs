@@ -8,6 +8,7 @@ use std::{
 };
 
 use async_trait::async_trait;
+use futures::{channel::oneshot, future::OptionFuture};
 use js_sys::Uint8Array;
 use protocol::{Result, TabId, bail};
 use runtime::ports::{
@@ -87,9 +88,12 @@ impl Inspector for WebRequests {
     }
 }
 
+/// A response's first bytes, which may still be arriving when its request is said to have ended.
+type Body = oneshot::Receiver<Vec<u8>>;
+
 struct Open {
     exchange: Exchange,
-    body: Option<Rc<RefCell<Vec<u8>>>>,
+    body: Option<Body>,
 }
 
 struct Requests {
@@ -159,10 +163,14 @@ impl Requests {
             error: details["error"].as_str().map(Into::into),
             bytes: details["responseSize"].as_f64().unwrap_or_default() as u64,
             response_headers: headers(&details["responseHeaders"]),
-            response_body: body.and_then(|body| as_text(body.take())),
             ..exchange
         };
-        (self.sink)(Observation::Network(exchange.into()));
+        let is_whole = exchange.error.is_none() && details["redirectUrl"].is_null();
+        let sink = self.sink.clone();
+        wasm_bindgen_futures::spawn_local(async move {
+            let bytes = OptionFuture::from(body.filter(|_| is_whole)).await.and_then(std::result::Result::ok);
+            sink(Observation::Network(Exchange { response_body: bytes.and_then(as_text), ..exchange }.into()));
+        });
     }
 }
 
@@ -183,21 +191,28 @@ fn request_body(details: &JsValue) -> Option<String> {
 }
 
 /// Passes a response on to the page unchanged, and keeps a copy of its start.
-fn copy_response(id: &str) -> Option<Rc<RefCell<Vec<u8>>>> {
+fn copy_response(id: &str) -> Option<Body> {
     let filter = api::call_sync("webRequest.filterResponseData", &[id.into()]).ok()?;
-    let body = Rc::<RefCell<Vec<u8>>>::default();
-    let copy = body.clone();
-    // These reach the filter through the event, so that the garbage collector can free all three together.
+    let (sender, body) = oneshot::channel();
+    let copy = Rc::<RefCell<Vec<u8>>>::default();
+    let (kept, sender) = (copy.clone(), Cell::new(Some(sender)));
+    // These reach the filter through the event, so that the garbage collector can free them all together.
+    let finish = Rc::new(move |event: JsValue| {
+        api::invoke(&event, "target.disconnect", &[]).ok();
+        sender.take().map(|sender| sender.send(kept.take()));
+    });
+    for name in ["onstop", "onerror"] {
+        let finish = finish.clone();
+        set(&filter, name, Closure::<dyn Fn(JsValue)>::new(move |event| finish(event)).into_js_value());
+    }
     let on_data = Closure::<dyn Fn(JsValue)>::new(move |event| {
         let data = api::get(&event, "data");
         copy.borrow_mut().extend(Uint8Array::new(&data).to_vec());
         api::invoke(&event, "target.write", &[data]).ok();
         if copy.borrow().len() > MAX_BODY_BYTES {
-            api::invoke(&event, "target.disconnect", &[]).ok();
+            finish(event);
         }
     });
-    let on_stop = Closure::<dyn Fn(JsValue)>::new(|event| drop(api::invoke(&event, "target.disconnect", &[])));
     set(&filter, "ondata", on_data.into_js_value());
-    set(&filter, "onstop", on_stop.into_js_value());
     Some(body)
 }

@@ -46,7 +46,7 @@ pub async fn run(args: WorkflowArgs) -> Result<(), Exit> {
     let open = OpenBatch { workflow_base64: encode(workflow), csv_base64: csv.map(encode), encoding: args.encoding };
     let batch = connection.send(&open).await?;
     if args.preview {
-        return Ok(print(format_args!("{}", preview(&batch)))?);
+        return print(preview(&batch));
     }
     // A file that cannot be written must not be found out after the last row.
     if let Some(out) = &args.out {

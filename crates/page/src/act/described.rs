@@ -34,6 +34,7 @@ const PARTIAL_MS: u64 = 300;
 pub const POLL_MS: u64 = 100;
 const MAX_LISTED: usize = 8;
 const MAX_LINE_CHARS: usize = 240;
+const MAX_OPENING_CHARS: usize = 60;
 /// More candidates than this are not weighed against their neighbours one by one.
 const MAX_WEIGHED: usize = 500;
 
@@ -68,7 +69,7 @@ async fn look(cx: &Cx, wanted: &Described, partial_will_do: bool) -> Result<Opti
         }
         if found.is_empty() {
             return match fitting::container(&page.lines, &wanted.description).filter(|_| !wanted.is_field) {
-                Some(place) => container(cx, place).await,
+                Some((role, inside)) => container(cx, role, inside).await,
                 None => plain_text(cx, wanted).await,
             };
         }
@@ -99,8 +100,15 @@ async fn located(cx: &Cx, target: Ref) -> Result<Located> {
     Ok(Located::new(frame, target))
 }
 
-async fn container(cx: &Cx, place: Place) -> Result<Option<Located>> {
-    let Place::Around { first, .. } = place else { return Ok(None) };
+/// It is found by the controls that it holds, or else by its first words.
+async fn container(cx: &Cx, role: Role, inside: &[Line]) -> Result<Option<Located>> {
+    let mut refs: Vec<Ref> = inside.iter().flat_map(Line::controls).filter_map(|control| control.target).collect();
+    if let ([], Some(line)) = (&refs[..], inside.first()) {
+        let text = line.words().trim().chars().take(MAX_OPENING_CHARS).collect();
+        refs.extend(Box::pin(pick::locate(cx, &Pick::Text { text, matching: None })).await.ok().map(|found| found.id));
+    }
+    let (Some(&first), Some(&last)) = (refs.first(), refs.last()) else { return Ok(None) };
+    let place = Place::Around { first, last, role: Some(role) };
     let frame = frame_of(cx, first).await?;
     let found = crate::with_refs(cx, &frame, &GetPlaces { places: vec![place] }).await?;
     Ok(found.into_iter().flatten().next().map(|target| Located::new(frame, target)))

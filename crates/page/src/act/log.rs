@@ -33,6 +33,8 @@ pub struct Log {
     pub fallback_told: Option<String>,
     pub action: ActionLog,
     earlier_requests: BTreeSet<String>,
+    /// Where the tab was still going when this action began. That load ends when another takes its place.
+    earlier_navigation: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,6 +79,10 @@ pub struct Failure {
 impl Failure {
     pub fn is_from(&self, page_url: &str) -> bool {
         same_site(&self.url, page_url)
+    }
+
+    fn is_refused_write(&self) -> bool {
+        self.method != "GET" && self.cause.starts_with("HTTP")
     }
 }
 
@@ -155,7 +161,9 @@ impl Navigation {
 
 impl Log {
     pub fn begin_action(&mut self) {
-        self.earlier_requests = std::mem::take(&mut self.action).requests;
+        let ActionLog { requests, navigation, .. } = std::mem::take(&mut self.action);
+        self.earlier_requests = requests;
+        self.earlier_navigation = navigation.pending.filter(|_| !navigation.aborted);
         self.idle_since = None;
         if self.dialog.is_none() {
             self.leaving = None;
@@ -201,10 +209,17 @@ impl Log {
             }
             // A new tab's blank page can report its own load after the real one has been asked for.
             TabEvent::Navigation { url, .. } if url == "about:blank" => {}
+            TabEvent::Navigation { frame: TOP_FRAME, url, stage: Stage::Aborted | Stage::Failed(_) }
+                if self.earlier_navigation.as_ref() == Some(&url) =>
+            {
+                self.earlier_navigation = None;
+            }
             TabEvent::Navigation { frame: TOP_FRAME, url, stage } => {
                 if stage == Stage::Committed {
+                    self.earlier_navigation = None;
                     action.requests.clear();
-                    action.failures.clear();
+                    // Leaving cuts requests off, but a page may also reload over a save that was refused.
+                    action.failures.retain(Failure::is_refused_write);
                     action.navigation.committed_at = now;
                     (self.leaving, self.dialog) = (None, None);
                 }
@@ -291,6 +306,19 @@ mod tests {
         assert!(!navigation_after(&[Started, Committed, Loaded]).is_under_way(), "a restored page is not parsed");
         assert!(!navigation_after(&[Started, Failed("refused".into())]).is_under_way());
         assert!(!navigation_after(&[Started, SameDocument]).is_under_way());
+    }
+
+    #[test]
+    fn the_end_of_an_earlier_load_is_not_that_of_the_next() {
+        let event = |url: &str, stage| TabEvent::Navigation { frame: TOP_FRAME, url: url.into(), stage };
+        let mut log = Log::default();
+        log.apply(event("https://a.test/slow", Stage::Started), 0);
+        log.begin_action();
+        log.apply(event("https://a.test/next", Stage::Started), 0);
+        log.apply(event("https://a.test/slow", Stage::Failed("cut off".into())), 0);
+        assert!(log.action.navigation.is_under_way());
+        log.apply(event("https://a.test/next", Stage::Failed("refused".into())), 0);
+        assert_eq!(log.action.navigation.failure.as_deref(), Some("refused"));
     }
 
     #[test]

@@ -352,7 +352,8 @@ fn unknown_button(control: &Control, name: &Words, hints: &Words, on_rows: bool,
     if let Some(act) = Act::named_in(hints).filter(|act| matches!(act, Act::Delete | Act::Pay)) {
         return Some(act);
     }
-    let is_pick = !control.name.is_empty() && control.name.chars().all(|c| c.is_ascii_digit() || "+-−".contains(c));
+    let is_sign = |c: char| c.is_ascii_digit() || "+-−‹›«»".contains(c);
+    let is_pick = !control.name.is_empty() && control.name.chars().all(is_sign);
     // A form that has a submit button is sent by that one, and a toolbar or a menu works on the draft.
     let has_submit = control.form.as_ref().is_some_and(|form| !form.button.is_empty());
     let is_helper = is_pick || has_submit || control.within == Within::Toolbar || control.role.starts_with("menuitem");

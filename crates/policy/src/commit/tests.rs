@@ -224,6 +224,7 @@ fn a_database_tool_is_judged_by_its_sql() {
 
 #[test]
 fn what_only_shows_or_names_a_record_is_harmless() {
+    assert_eq!(click(&Control { fields: vec![field("Start", "12.3.2030")], ..button("›") }), None);
     for name in ["Show preview", "Cancel", "Export", "Edit this page"] {
         assert_eq!(click(&submit(name, "POST")), None, "{name}");
     }

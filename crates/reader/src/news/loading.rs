@@ -53,24 +53,37 @@ pub fn loading() -> Option<Loading> {
     thread_local!(static FIRST_LOOK: f64 = timer::now());
     let document = dom::document();
     let undrawn = document.content_type().contains("html") && document.body().is_some_and(|body| is_shell(&body));
-    if !undrawn && document.ready_state() != "loading" {
-        return None;
-    }
-    let deadline = FIRST_LOOK.with(|first| (first + PATIENCE_MS).min(YOUNG_MS));
-    Some(Loading { undrawn, patience_ms: (deadline - timer::now()).max(0.0) as u32 })
+    let patience_ms = || FIRST_LOOK.with(|first| ((first + PATIENCE_MS).min(YOUNG_MS) - timer::now()).max(0.0) as u32);
+    let is_loading = undrawn || document.ready_state() == "loading" || (has_empty_main() && patience_ms() > 0);
+    is_loading.then(|| Loading { undrawn, patience_ms: patience_ms() })
+}
+
+/// An application may draw its menus well before its content.
+fn has_empty_main() -> bool {
+    let first = |css| dom::document().query_selector(css).ok().flatten();
+    let is_empty = |main: Element| {
+        few_parts(&main).is_some_and(|parts| !parts.iter().any(|part| js::is(part, CONTROLS) || js::is(part, "img")))
+            && dom::is_visible(&main)
+            && shown_text(&main).is_empty()
+    };
+    first("main,[role=main]").is_some_and(is_empty) && first("script[src]").is_some()
+}
+
+/// The elements in `outer`, unless there are more than an empty shell has.
+fn few_parts(outer: &Element) -> Option<Vec<Element>> {
+    let all = outer.invoke("getElementsByTagName", &["*".into()]);
+    (!all.invoke("item", &[MAX_SHELL_ELEMENTS.into()]).is_object()).then(|| js::items(&all))
 }
 
 /// A place for a script to draw in, with nothing in it but perhaps a sign of waiting.
 fn is_shell(body: &Element) -> bool {
-    let all = body.invoke("getElementsByTagName", &["*".into()]);
-    if all.invoke("item", &[MAX_SHELL_ELEMENTS.into()]).is_object() || dom::document().elements("scripts").is_empty() {
+    let Some(mut boxes) = few_parts(body).filter(|_| !dom::document().elements("scripts").is_empty()) else {
         return false;
-    }
+    };
     let text = shown_text(body);
     if !text.is_empty() && !tells_progress(&text) {
         return false;
     }
-    let mut boxes = js::items(&all);
     boxes.retain(|element| !js::is(element, UNDRAWN));
     let controls = dom::query_all(CONTROLS).unwrap_or_default();
     let spins = dom::document().invoke("getAnimations", &[]).number("length") > 0.0;

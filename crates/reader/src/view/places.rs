@@ -23,7 +23,11 @@ fn find(place: Place) -> Option<Ref> {
         Place::Around { first, last, role } => {
             let others = lineage(last)?;
             let mut shared = lineage(first)?.into_iter().filter(|it| others.contains(it));
-            let holder = shared.find(|it| role.is_none_or(|role| dom::role(it) == role))?;
+            let holder = match role {
+                // A frame's own element is in another document.
+                Some(Role::Iframe) => shared.find(|it| it.local_name() == "body")?,
+                _ => shared.find(|it| role.is_none_or(|role| dom::role(it) == role))?,
+            };
             refs::existing(&holder).or_else(|| refs::of(&holder))
         }
         Place::Onwards { last, next } => {

@@ -95,7 +95,7 @@ impl Tool for SetField {
     )
     .in_firefox(SYNTHETIC)
     .main(
-        "Set any control and verify it: text, a rich editor (Markdown), a select (the option's text), \
+        "Set any control and verify it: text, a rich editor (Markdown, in which its real formatting is shown too), a select (the option's text), \
              a checkbox (true/false), a date (ISO). submit then sends its form.",
         &[("target", "ref_id"), ("value", "text"), ("replace", "replace"), ("submit", "submit")],
     );
