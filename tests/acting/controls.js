@@ -77,9 +77,9 @@ export function controls(t) {
 
   test('an icon before a suggestion is no part of its name', async () => {
     const tab = await t.load(`<style>li::before { content: '\\f007' }</style>
-      <input role="combobox" aria-autocomplete="list" aria-label="To" aria-controls="list" id="to" oninput="list.hidden = false">
-      <ul role="listbox" id="list" hidden>
-        <li role="option" onclick="[to.value, list.hidden] = [textContent, true]">Ada Byron &lt;ada@example.com></li></ul>`);
+      <input role="combobox" aria-autocomplete="list" aria-label="To" aria-controls="people" id="to" oninput="people.hidden = false">
+      <ul role="listbox" id="people" hidden>
+        <li role="option" onclick="[to.value, people.hidden] = [textContent, true]">Ada Byron &lt;ada@example.com></li></ul>`);
     await tab.set('To', 'Ada Byron');
     assert.equal(await tab.js('to.value'), 'Ada Byron <ada@example.com>');
   });

@@ -92,12 +92,12 @@ fn close_toolbars(entries: &mut Vec<Entry>) {
     *entries = entries.chunk_by(are_alike).flat_map(close).collect();
 }
 
-/// They get what the content leaves, and at least a third. The largest go first.
+/// They get what the content leaves, and at least half. The largest go first.
 fn close_surroundings(entries: &mut Vec<Entry>, budget: usize) {
     let mut parts: Vec<_> =
         surroundings(entries).into_iter().map(|range| (cost(&entries[range.clone()]), range)).collect();
     let content = cost(entries) - parts.iter().map(|(cost, _)| cost).sum::<usize>();
-    let mut room = budget.saturating_sub(content).max(budget / 3);
+    let mut room = budget.saturating_sub(content).max(budget / 2);
     parts.sort_by_key(|(cost, _)| *cost);
     parts.retain(|(cost, _)| room.checked_sub(*cost).map(|left| room = left).is_none());
     parts.sort_by_key(|(_, range)| range.start);
