@@ -41,6 +41,14 @@ export function controls(t) {
     assert.deepEqual(await tab.js('[...document.querySelectorAll(".face")].map((face) => face.textContent)'), ['Upper', 'Lower']);
   });
 
+  test('a select that opens when it has focused its own input is set', async () => {
+    const tab = await t.load(`<div id="face" style="width: 200px" onmousedown="event.preventDefault(); speck.focus()"><span id="shown">None</span>
+        <input id="speck" role="combobox" aria-label="Deck" readonly style="all: unset; width: 1px; scale: .01" onfocus="decks.hidden = false"></div>
+      <ul role="listbox" id="decks" hidden><li role="option" onclick="[shown.textContent, decks.hidden] = [textContent, true]">Lower</ul>`);
+    await tab.set('Deck', 'Lower');
+    assert.equal(await tab.js('shown.textContent'), 'Lower');
+  });
+
   test('a list is searched by its own box, ticked where it is not, and closed, which commits it', async () => {
     const tab = await t.load(`<div role="combobox" aria-label="Tags" aria-controls="list" aria-expanded="false" tabindex="0" id="box">Tags
         <div role="listbox" id="list" hidden><input id="filter" aria-label="Filter"><a href="#" class="checked">red</a> <a href="#">blue</a> <a href="#" id="far" hidden>teal</a></div></div>

@@ -27,6 +27,7 @@ export function targets(t) {
     const tab = await t.open(t.page(`<p>Inbox</p><iframe title="Preview" src="${letter}"></iframe>`));
     const view = (target) => tab.call('get_accessibility_tree', { target });
     assert.match(await view('iframe "Preview"'), /Tasting[^]*See you/);
+    assert.match(await view('heading "Tasting"'), /# Tasting$/);
     const body = await view('region "Body"');
     assert.match(body, /Friday suits me\s+See you/);
     assert.doesNotMatch(body, /Sender/);

@@ -166,9 +166,10 @@ impl Cx {
             receipt.add(change);
         }
         let in_row = control.within == protocol::page::guard::Within::Row;
-        // A click on mere text closes a picker, and that text does not say what the picker then saves.
+        // A click on mere text or into a field closes a picker, and neither says what the picker then saves.
         let is_text = control.kind == ControlKind::Other && control.name.split_whitespace().count() > 4;
-        let says_nothing = is_text && !in_row && self.spec.role == Role::Clicks;
+        let is_entry = matches!(control.kind, ControlKind::Field | ControlKind::Editor);
+        let says_nothing = (is_text || is_entry) && !in_row && self.spec.role == Role::Clicks;
         let doing = Rc::new(Doing {
             site: place.site.clone(),
             page_url: frame.url.clone(),

@@ -74,8 +74,9 @@ fn a_message_in_mid_run_comes_before_the_calls_that_were_planned_without_it() {
     rig.send("Buy the red one");
     rig.send("No, the blue one");
     // The message withdraws the plan's card.
-    assert_eq!((rig.statuses(), rig.scratchpad()), (vec![StepStatus::Skipped; 2], String::new()));
-    assert!(rig.sent().ends_with("No, the blue one") && rig.end().1.model_calls == 2);
+    assert_eq!((rig.statuses(), rig.scratchpad()), (vec![StepStatus::Declined, StepStatus::Skipped], String::new()));
+    assert!(rig.sent().ends_with("No, the blue one"), "{}", rig.sent());
+    assert_eq!(rig.end().1.model_calls, 2);
 }
 
 #[test]

@@ -162,7 +162,8 @@ fn is_typed_into(role: Role) -> bool {
 fn look_alike(asked: Role, actual: Role) -> bool {
     let is_pressed = |role: Role| (role.is_pressable() && !role.is_checkable()) || role == Role::Clickable;
     let kinds: [&dyn Fn(Role) -> bool; 4] = [&is_pressed, &is_typed_into, &Role::is_checkable, &Role::is_dialog];
-    kinds.iter().any(|is_of_kind| is_of_kind(asked) && is_of_kind(actual))
+    let is_drop_down = matches!(asked, Role::Button | Role::Clickable) && actual == Role::Combobox;
+    is_drop_down || kinds.iter().any(|is_of_kind| is_of_kind(asked) && is_of_kind(actual))
 }
 
 fn is_within(lines: &[Line], parents: &[Option<usize>], at: usize, Container { role, name }: &Container) -> bool {
@@ -227,6 +228,7 @@ mod tests {
         for (text, expected) in [
             (r#""save""#, &[4][..]),
             (r#"link "Save""#, &[4]),
+            (r#"clickable "Town""#, &[9]),
             (r#"button "draft""#, &[2]),
             (r#""Sav""#, &[]),
             (r#"checkbox "Save""#, &[]),

@@ -12,6 +12,7 @@ pub mod outline;
 pub mod paging;
 pub mod rank;
 pub mod report;
+mod reuse;
 mod terms;
 
 /// Sizes are counted in UTF-16 units, as JavaScript clients count them. That is never fewer than the characters.

@@ -31,8 +31,8 @@ pub fn report(changes: &Changes, budget: usize) -> Printed {
     let mut rows = Vec::new();
     let mut alert_depth = None;
     let (mut removed, mut left_out) = (0, changes.left_out);
-    let mut base_depth = None;
-    for change in &pair_edits(&leaner(&changes.lines)) {
+    let (mut base_depth, mut item_chars) = (None, FIRST_ITEM_CHARS);
+    for change in &pair_edits(&leaner(&super::reuse::by_content(&changes.lines))) {
         let line = &change.line;
         let is_alert = line.container().is_some_and(|head| head.role == Role::Alert);
         alert_depth = alert_depth.filter(|depth| line.depth > *depth).or(is_alert.then_some(line.depth));
@@ -45,7 +45,8 @@ pub fn report(changes: &Changes, budget: usize) -> Printed {
                     continue;
                 }
                 // A ref in it does not count as shown.
-                let chars = if is_item(line) && removed == 1 { FIRST_ITEM_CHARS } else { REMOVED_CHARS };
+                let chars =
+                    if is_item(line) { std::mem::replace(&mut item_chars, REMOVED_CHARS) } else { REMOVED_CHARS };
                 Printed::from(format!("- {}", body(line).clip(chars).text))
             }
             ChangeKind::Added => {
@@ -253,7 +254,7 @@ mod tests {
         let text = reported(&rows("Old"), &rows("Row"), 80);
         assert!(
             text.ends_with(
-                "+ Row 4\n>> 45 more lines were removed.\n>> 45 more lines changed. Look at the page to see them."
+                "+ Row 6\n>> 47 more lines were removed.\n>> 43 more lines changed. Look at the page to see them."
             ),
             "{text}"
         );

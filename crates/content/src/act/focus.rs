@@ -81,26 +81,33 @@ pub fn has_focus(element: &Element) -> bool {
     focused == *element || (focused.flag("isContentEditable") && js::is_within(element, &focused))
 }
 
-/// Focuses `next`, or nothing. A document that lacks the system's focus is sent no focus events, so they are made up.
+/// Focuses `next`, or nothing.
 pub fn move_to(next: Option<&Element>) {
     let previous = current();
     if Some(&previous) == next {
         return;
     }
-    let silent = !dom::document().invoke("hasFocus", &[]).is_truthy();
-    match next {
+    with_events(|| match next {
         Some(next) => editing_host(next).invoke("focus", &[js::object(&[("preventScroll", true.into())])]),
         None => previous.invoke("blur", &[]),
-    };
+    });
+}
+
+/// A document that lacks the system's focus is sent no focus events, so they are made up if `work` moves the focus.
+pub fn with_events<T>(work: impl FnOnce() -> T) -> T {
+    let is_silent = || !dom::document().invoke("hasFocus", &[]).is_truthy();
+    let (previous, was_silent) = (current(), is_silent());
+    let output = work();
     let now = current();
-    if !silent || now == previous || dom::document().invoke("hasFocus", &[]).is_truthy() {
-        return;
+    if !was_silent || now == previous || !is_silent() {
+        return output;
     }
     for (target, other, kinds) in [(&previous, &now, ["blur", "focusout"]), (&now, &previous, ["focus", "focusin"])] {
         for (kind, bubbles) in kinds.into_iter().zip([false, true]).filter(|_| target.local_name() != "body") {
             js::fire(target, "FocusEvent", kind, &[("bubbles", bubbles.into()), ("relatedTarget", other.into())]);
         }
     }
+    output
 }
 
 fn editing_host(element: &Element) -> Element {

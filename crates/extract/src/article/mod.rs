@@ -129,7 +129,14 @@ impl Page {
         let (article, page) = (measures[best], measures[ROOT]);
         let labels_elsewhere = page.labels() - article.labels();
         let stands_out = article.prose >= ARTICLE_CHARS.max(labels_elsewhere) && article.link_density() < 0.4;
-        stands_out.then_some(best)
+        // A list of messages can outweigh the one that is open beside it.
+        let is_main_apart = |(id, node): (Id, &Node)| {
+            (node.tag == "main" || node.role() == "main")
+                && measures[id].text > 0.0
+                && !self.subtree(id).contains(&best)
+                && !self.subtree(best).contains(&id)
+        };
+        (stands_out && !self.seen(ROOT).any(is_main_apart)).then_some(best)
     }
 
     /// Marks what lies inside the article and is no part of its text.
@@ -180,6 +187,13 @@ mod tests {
         let found =
             content("<header>Shop</header><main><h1>Cart</h1><a href=/k>Kettle</a></main><footer>Legal</footer>");
         assert_eq!(found, Content { text: "# Cart\n\nKettle".into(), is_article: false });
+    }
+
+    #[test]
+    fn what_the_page_calls_main_is_never_left_out() {
+        let found =
+            content(&format!("<div>{}</div><div role=main>Friday suits me</div>", format!("<p>{PROSE}</p>").repeat(4)));
+        assert!(!found.is_article && found.text.ends_with("Friday suits me"), "{found:?}");
     }
 
     #[test]

@@ -114,9 +114,11 @@ async fn container(cx: &Cx, role: Role, inside: &[Line]) -> Result<Option<Locate
     Ok(found.into_iter().flatten().next().map(|target| Located::new(frame, target)))
 }
 
-/// Text that is no control can still be pointed at, if the description is nothing but its words.
+/// Text that is no control can still be pointed at, if the description is nothing but its words, or calls it a heading.
 async fn plain_text(cx: &Cx, wanted: &Described) -> Result<Option<Located>> {
-    let Description { role: None, name: Some(name), near: None, within: None } = &wanted.description else {
+    let Description { role: None | Some(Role::Heading), name: Some(name), near: None, within: None } =
+        &wanted.description
+    else {
         return Ok(None);
     };
     if wanted.is_field {

@@ -174,6 +174,7 @@ async fn propose(cx: &Cx, steps: Vec<String>, sites: Vec<String>) -> Result<Plan
         match cx.env.ask(&cx.session, Question::Plan { steps: steps.clone(), sites: sites.clone() }).await {
             Answer::Plan { steps, sites } => (tidy(&steps), tidy(&sites)),
             Answer::Once | Answer::Always => (steps, sites),
+            Answer::Text { .. } => bail!(PermissionDenied, "The plan was not approved. Follow the user's new message."),
             _ => bail!(Stopped, "The user turned the plan down. Wait for what they say next."),
         };
     gate::approve_sites(&cx.env, &cx.session, &sites).await?;

@@ -79,7 +79,8 @@ impl Pointer {
         (self.at, self.buttons, self.pressed) = (at, button.bit(), Some(hit.clone()));
         CAPTOR.set(Some(None));
         self.silenced = !self.fire(&hit, "pointerdown", Some(button), 0, &[]);
-        if self.silenced || self.fire(&hit, "mousedown", Some(button), count, &[]) {
+        // A widget may give the focus to its own input, and open only when that hears of it.
+        if self.silenced || focus::with_events(|| self.fire(&hit, "mousedown", Some(button), count, &[])) {
             take_focus(&hit, at, count, self.held);
             self.draggable = js::ancestry(&hit).find(|part| part.flag("draggable")).filter(|_| button == Button::Left);
         }
