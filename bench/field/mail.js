@@ -12,11 +12,11 @@ export const mail = {
 
   async 'mail-reply'({ turn }) {
     await turn(search('Tasting'), click('link "Tasting on Friday?"'), click('button "Reply"'));
-    await turn(click('"Add recipient"'), click('"Cc"'), fill('"Cc"', 'Priya Nair'), click('option "priya.nair@example.com"'), fill('"Message"', '14:30 works for me.'), click('button "Send"'));
+    await turn(click('"Add recipient"'), click('"Cc"'), fill('"Cc"', 'Priya Nair'), fill('"Message"', '14:30 works for me.'), click('button "Send"'));
   },
 
   async 'mail-html'({ turn }) {
-    const form = await turn(click('"Compose"'), fill('"To"', 'Tomas Berg'), click('option "Tomas Berg"'), fill('"Subject"', 'Roaster service'), click('"HTML"'), waitFor('button "Bold"'), whole);
+    const form = await turn(click('"Compose"'), fill('"To"', 'Tomas Berg'), fill('"Subject"', 'Roaster service'), click('"HTML"'), waitFor('button "Bold"'), whole);
     await turn(fill(editorIn(form), 'Do not use the big roaster on **Monday**.'), click('button "Send"'));
   },
 

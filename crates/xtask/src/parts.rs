@@ -156,12 +156,18 @@ fn compile_wasm(group: &[Part], wanted: &[Part], speed: Speed, edition: Edition)
     files::run(&mut cargo)
 }
 
+/// The binary links these for their tools' declarations, and runs none of the tools. Optimising them takes many minutes.
+const DECLARING: [&str; 7] = ["agent", "app", "page", "research", "schedules", "tools", "workflows"];
+
 fn compile_binary(speed: Speed) -> Result<()> {
     let mut cargo = cargo(["tabwright".into()]);
     cargo.args(["--profile", Part::Cli.profile(speed)]);
     // A quick build keeps the flags of `cargo test`, whose compiled dependencies it shares.
     if speed == Speed::Optimised {
         cargo.args(without_home_path());
+        for name in DECLARING {
+            cargo.args(["--config", &format!("profile.release.package.tabwright-{name}.opt-level=0")]);
+        }
     }
     files::run(&mut cargo)
 }
