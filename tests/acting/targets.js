@@ -23,7 +23,7 @@ export function targets(t) {
   });
 
   test('a description names a frame, or a region that holds only text', async () => {
-    const letter = t.page('<h1>Tasting</h1><a href="/">Sender</a><section aria-label="Body"><p>Friday suits me<p>See you</section>');
+    const letter = t.page('<h1>Tasting<span style="opacity: 0">¶</span></h1><a href="/">Sender</a><section aria-label="Body"><p>Friday suits me<p>See you</section>');
     const tab = await t.open(t.page(`<p>Inbox</p><iframe title="Preview" src="${letter}"></iframe>`));
     const view = (target) => tab.call('get_accessibility_tree', { target });
     assert.match(await view('iframe "Preview"'), /Tasting[^]*See you/);

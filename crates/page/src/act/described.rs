@@ -70,7 +70,7 @@ async fn look(cx: &Cx, wanted: &Described, partial_will_do: bool) -> Result<Opti
         if found.is_empty() {
             return match fitting::container(&page.lines, &wanted.description).filter(|_| !wanted.is_field) {
                 Some((role, inside)) => container(cx, role, inside).await,
-                None => plain_text(cx, wanted).await,
+                None => plain_text(cx, &page.lines, wanted).await,
             };
         }
     }
@@ -115,7 +115,7 @@ async fn container(cx: &Cx, role: Role, inside: &[Line]) -> Result<Option<Locate
 }
 
 /// Text that is no control can still be pointed at, if the description is nothing but its words, or calls it a heading.
-async fn plain_text(cx: &Cx, wanted: &Described) -> Result<Option<Located>> {
+async fn plain_text(cx: &Cx, lines: &[Line], wanted: &Described) -> Result<Option<Located>> {
     let Description { role: None | Some(Role::Heading), name: Some(name), near: None, within: None } =
         &wanted.description
     else {
@@ -124,7 +124,10 @@ async fn plain_text(cx: &Cx, wanted: &Described) -> Result<Option<Located>> {
     if wanted.is_field {
         return Ok(None);
     }
-    match Box::pin(pick::locate(cx, &Pick::Text { text: name.clone(), matching: Some(TextMatch::Exact) })).await {
+    // The element of a line may end in more than the line shows, as a heading does in the sign of its link.
+    let is_line = lines.iter().any(|line| line.words().trim() == name);
+    let matching = Some(if is_line { TextMatch::Prefix } else { TextMatch::Exact });
+    match Box::pin(pick::locate(cx, &Pick::Text { text: name.clone(), matching })).await {
         Err(error) if error.code == Code::NotFound => Ok(None),
         found => found.map(Some),
     }

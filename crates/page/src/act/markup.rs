@@ -18,7 +18,7 @@ pub struct Markup {
 impl Markup {
     /// None if the source is plain text. A `fragment` of one paragraph joins the line that it is put into.
     pub fn of(source: &str, fragment: bool) -> Option<Self> {
-        let mut writer = Writer { source, markup: Self::default(), closers: Vec::new() };
+        let mut writer = Writer { source, is_typed: fragment, markup: Self::default(), closers: Vec::new() };
         let mut events =
             Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter();
         while let Some((event, range)) = events.next() {
@@ -68,6 +68,8 @@ fn skip_element<'a>(events: &mut impl Iterator<Item = (Event<'a>, Range<usize>)>
 
 struct Writer<'a> {
     source: &'a str,
+    /// It goes in at the caret, where a new line in a list is a new item.
+    is_typed: bool,
     markup: Markup,
     /// The end tags of what is open.
     closers: Vec<String>,
@@ -106,11 +108,20 @@ impl Writer<'_> {
                 self.markup.text += &text;
             }
             Event::Text(text) => self.text(&text),
+            Event::SoftBreak if self.starts_item(range.end) => {
+                self.markup.html += "</li><li>";
+                self.markup.text.push('\n');
+            }
             Event::SoftBreak | Event::HardBreak => self.text("\n"),
             Event::Rule => self.markup.html += "<hr>",
             _ => self.text(written),
         }
         true
+    }
+
+    fn starts_item(&self, at: usize) -> bool {
+        let in_item = self.closers.last().is_some_and(|closer| closer == "</li>");
+        self.is_typed && in_item && !self.source[at..].starts_with([' ', '\t'])
     }
 
     /// What Markdown reads as structure, but people write without meaning any: an indented line, a line above a
@@ -209,6 +220,14 @@ mod tests {
 
     fn html(source: &str) -> String {
         Markup::of(source, false).unwrap().html
+    }
+
+    #[test]
+    fn a_typed_line_after_an_item_is_an_item() {
+        let html = |source, typed| Markup::of(source, typed).unwrap().html;
+        assert_eq!(html("- Tour\nTasting", true), "<ul><li>Tour</li><li>Tasting</li></ul>");
+        assert_eq!(html("- Tour\n  Tasting", true), "<ul><li>Tour<br>Tasting</li></ul>");
+        assert_eq!(html("- Tour\nTasting", false), "<ul><li>Tour<br>Tasting</li></ul>");
     }
 
     #[test]
