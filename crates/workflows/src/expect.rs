@@ -23,7 +23,9 @@ const CUT_CHARS: usize = 159;
 /// next step, whose target proves as much: then what else it showed is not expected, as that differs by record.
 pub fn learn(before: &Look, after: &Look, typed: &Values, leads_on: bool) -> Expect {
     let pattern = |text: &String| pattern(text, typed);
-    let is_telling = |pattern: &String| pattern.chars().any(char::is_alphabetic) && !is_age(pattern);
+    let is_size = |pattern: &str| pattern.strip_prefix("* ").is_some_and(|unit| unit.len() <= 3 && unit.ends_with('B'));
+    let is_telling =
+        |pattern: &String| pattern.chars().any(char::is_alphabetic) && !is_age(pattern) && !is_size(pattern);
     let appeared = added(before, after);
     let first =
         |keep: &dyn Fn(&String) -> bool| appeared.iter().filter(|text| keep(text)).map(|t| pattern(t)).find(is_telling);
@@ -44,6 +46,7 @@ pub fn learn(before: &Look, after: &Look, typed: &Values, leads_on: bool) -> Exp
             .or_else(|| first(&is_echo))
     };
     let text = if leads_on { sure } else { sure.or_else(likely) };
+    let text = text.map(|text| if typed.is_empty() { text } else { without_name(text) });
     let url = (place(&before.url) != place(&after.url)).then(|| url_pattern(&after.url, typed)).flatten();
     if leads_on || text.is_some() || url.is_some() {
         return Expect { text, url, gone: None };
@@ -58,6 +61,15 @@ pub fn learn(before: &Look, after: &Look, typed: &Values, leads_on: bool) -> Exp
     let gone = || lasting.iter().map(|text| pattern(text)).filter(is_telling).filter(is_wordy);
     let gone = gone().find(|gone| !left.contains(gone)).or_else(|| gone().find(|gone| !gone.contains('*')));
     Expect { gone, ..Expect::default() }
+}
+
+/// A message that ends in a quoted name, as in `Deleted 'Kettle'`, will name another record when the values differ.
+fn without_name(pattern: String) -> String {
+    let before_name = |(open, close): (&str, char)| {
+        let (before, name) = pattern.trim_end_matches('.').strip_suffix(close)?.rsplit_once(open)?;
+        (!name.contains("{{")).then(|| format!("{before}{open}*"))
+    };
+    [(" '", '\''), (" \"", '"'), (" “", '”')].into_iter().find_map(before_name).unwrap_or(pattern)
 }
 
 /// Whether anything but a number has changed.
@@ -159,6 +171,17 @@ mod tests {
 
     fn name(value: &str) -> Values {
         [("name".into(), value.into())].into()
+    }
+
+    #[test]
+    fn a_size_is_no_effect_and_a_quoted_name_may_differ() {
+        let typed = Values::from([("code".into(), "LK-7".into())]);
+        let showing =
+            |texts: &[&str]| Look { texts: texts.iter().map(|it| it.to_string()).collect(), ..Look::default() };
+        let learnt = |texts: &[&str], typed: &Values| learn(&Look::default(), &showing(texts), typed, false).text;
+        assert_eq!(learnt(&["279 B", "Found"], &typed).as_deref(), Some("Found"));
+        assert_eq!(learnt(&["Deleted 'Kettle'"], &typed).as_deref(), Some("Deleted '*"));
+        assert_eq!(learnt(&["Deleted 'Kettle'"], &Values::new()).as_deref(), Some("Deleted 'Kettle'"));
     }
 
     #[test]

@@ -97,8 +97,10 @@ fn keep_only(locator: &mut Locator, mention: &str) {
     let in_name = locator.name.contains(mention);
     let in_row = locator.near.iter().chain(&locator.beside).find(|text| text.contains(mention)).cloned();
     if in_name || in_row.is_some() {
-        locator.row = in_row.filter(|_| !in_name);
-        locator.near.clear();
+        // A dialog's question names the record too, but is no row.
+        let (question, row) =
+            in_row.filter(|_| !in_name).into_iter().partition::<Vec<_>, _>(|text| text.ends_with('?'));
+        (locator.near, locator.row) = (question, row.into_iter().next());
         locator.beside.clear();
         locator.after = None;
     }
@@ -134,6 +136,14 @@ mod tests {
                 "row": "{{product}}"}, "expect": {"text": "{{product}} is gone", "url": "/bin/*"}},
         ]);
         assert_eq!(json!(made.steps), steps);
+    }
+
+    #[test]
+    fn a_question_about_the_record_stays_near_its_button() {
+        let mut asking = workflow();
+        asking.steps[1].target.as_mut().unwrap().near = vec!["Delete Red kettle?".into()];
+        let target = make(asking, 0, "Red kettle", "Product").unwrap().steps.remove(1).target.unwrap();
+        assert_eq!((target.near, target.row), (vec!["Delete {{product}}?".into()], None));
     }
 
     #[test]

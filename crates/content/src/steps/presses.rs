@@ -125,11 +125,20 @@ pub fn up(event: &Event) -> Option<Taught> {
     if at.distance(from) < DRAG_PIXELS || selects_text {
         return None;
     }
-    let destination = destination(&sketch, &source, &dom::at_point(at.x, at.y)?)?;
+    let destination = destination(&sketch, &source, &beneath_drag(&sketch, at)?)?;
     Some(destination.map_or_else(
         |_| unfit("a drag to something that has no words"),
         |sighting| Taught { deed: Deed::Drop, sighting },
     ))
+}
+
+/// What lies at the point, but for the picture or the sheet that the page has put over it for the drag.
+fn beneath_drag(sketch: &Sketch, at: Point) -> Option<Element> {
+    let was_there = |element: &Element| sketch.nodes.iter().any(|node| node.element.web() == element);
+    let top = dom::at_point(at.x, at.y)?;
+    let all = js::items(&dom::document().invoke("elementsFromPoint", &[at.x.into(), at.y.into()]));
+    let is_overlay = !was_there(&top) && js::ancestry(&top).find(was_there).is_none_or(|it| js::is(&it, "body,html"));
+    all.into_iter().find(|element| is_overlay && was_there(element)).or(Some(top))
 }
 
 fn selected() -> String {

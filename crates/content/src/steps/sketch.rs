@@ -191,7 +191,11 @@ impl Sketch {
     pub fn name(&self, index: usize) -> String {
         let node = &self.nodes[index];
         let pieces = self.pieces[node.pieces.clone()].iter().take(if node.role.is_control() { 1 } else { 8 });
-        let name = flatten(&pieces.map(|piece| piece.text.as_str()).collect::<Vec<_>>().join(" "));
+        // A heading shows the sign of its link only under the pointer.
+        let is_sign = |piece: &Piece| piece.owner != index && matches!(piece.text.as_str(), "¶" | "#" | "§");
+        let name = flatten(
+            &pieces.filter(|piece| !is_sign(piece)).map(|piece| piece.text.as_str()).collect::<Vec<_>>().join(" "),
+        );
         prefix(&name, MAX_CHARS).trim_end().into()
     }
 

@@ -78,7 +78,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Tells whether the content of an element that starts here is still to be written.
     fn write(&mut self, event: Event, range: Range<usize>) -> bool {
-        let written = &self.source[range];
+        let written = &self.source[range.clone()];
         match event {
             Event::Start(Tag::Image { .. }) => {
                 self.text(written);
