@@ -96,6 +96,7 @@ export const LESSONS = {
   'blog-trash': {
     app: 'blog',
     start: '/wp-admin/edit.php',
+    inFirefox: true,
     async teach(person) {
       const row = ['Holiday opening hours', '2024/12'];
       await search(person, '#post-search-input', 'Holiday opening');
@@ -123,6 +124,7 @@ export const LESSONS = {
   'git-board': {
     app: 'git',
     start: '/larkspur/storefront/projects/1',
+    inFirefox: true,
     values: { card: 'Basket needs a dark theme' },
     other: { card: 'Search needs a dark theme' },
     async teach(person, { card }) {

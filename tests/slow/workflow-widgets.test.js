@@ -135,9 +135,30 @@ const TASKS = {
     },
     sent: 'true,true',
   },
+  'a drop under the sheet that the page spreads during a drag': {
+    page: () => `<ul style="user-select: none" onpointerdown="sheet = document.body.appendChild(document.createElement('div')); sheet.className = 'sheet'"><li>Letters<li>Bills<li>Note</ul>
+      <style>.sheet { position: fixed; inset: 0 }</style>
+      <script>onpointerup = ({ x, y }) => { sheet.remove(); send(document.elementFromPoint(x, y).textContent); };</script>`,
+    async task({ page }) {
+      await page.hover('li:last-child');
+      await page.mouse.down();
+      await page.hover('li');
+      await page.mouse.up();
+    },
+    sent: 'Letters',
+  },
 };
 
 inBrowsers((t) => {
+  test('the shortcut for saving needs no focus on its target', async () => {
+    const start_url = t.site.page(`<h1>Notes</h1><script>onkeydown = (event) => { if (event.key === 's') send('saved', event.preventDefault()); };</script>${SEND}`);
+    t.site.route('/sent', (_, response) => response.end());
+    const steps = [{ action: 'press', key: 'Control+s', target: { role: 'clickable', name: 'Notes' }, expect: { text: 'It was sent' } }];
+    const { id } = await t.ext.send('workflows.save', { workflow: { name: 'Save', start_url, steps } });
+    const { status, detail } = await replay(t.ext, id, {});
+    assert.equal(status, 'done', detail);
+  });
+
   for (const [name, { page, task, values = {}, sent }] of Object.entries(TASKS)) {
     test(name, async () => {
       const bodies = [];

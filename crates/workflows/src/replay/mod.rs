@@ -278,7 +278,9 @@ impl Replay<'_> {
             }
             Action::Fill { value } => act::fill(cx, &[(pick, template::fill(value, self.values))], false).await,
             Action::Press { key } => {
-                if let Some(Found { frame, target, .. }) = found {
+                // The shortcut for saving is the document's, whichever of its parts has the focus.
+                let saves = ["Control+s", "Meta+s"].iter().any(|chord| chord.eq_ignore_ascii_case(key));
+                if let Some(Found { frame, target, .. }) = found.filter(|_| !saves) {
                     focus(cx, frame, *target).await?;
                 }
                 act::press(cx, key, 1).await
