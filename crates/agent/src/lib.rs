@@ -22,7 +22,7 @@ pub use tasks::complete;
 /// Routes this crate's commands and starts its listeners. It is called at each start of the worker.
 pub fn install(env: &Rc<Env>, key: DirectKey, router: &mut Router) {
     state::worker(env).direct.get_or_init(|| key);
-    chat::install(router);
+    chat::install(env, router);
     models::install(env, router);
     slash::install(router);
     traces::install(router);

@@ -13,7 +13,8 @@ use runtime::{Env, Router};
 
 use super::{Chat, registry, seats};
 
-pub fn install(router: &mut Router) {
+pub fn install(env: &Env, router: &mut Router) {
+    gate::observer::add(env, seats::Follower);
     router.on(async |env, OpenConversation { tab, fresh, last }| {
         Ok(Chat::of_tab(&env, tab, fresh).await?.snapshot(None, last))
     });

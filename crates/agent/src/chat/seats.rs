@@ -101,6 +101,17 @@ impl Chat {
     }
 }
 
+/// Has a conversation show in each tab that one of its calls opens, in the background too.
+pub(super) struct Follower;
+
+impl gate::observer::Observer for Follower {
+    fn opened_tab(&self, cx: &gate::Cx, tab: TabId) {
+        if let Some(chat) = in_memory(&cx.env).into_iter().find(|chat| chat.session.id == cx.session.id) {
+            chat.visit(tab);
+        }
+    }
+}
+
 async fn shown_in(env: &Rc<Env>, tab: &Tab) -> Result<Option<Rc<Chat>>> {
     let unfinished = Chat::unfinished(env).await?;
     let mut chats = seated(env, |seat| seat.shows_in(tab.id)).await?;
