@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::bidi::Bidi;
 
-/// The version that is known to route input into the frames of other sites.
+/// The oldest version in which this has been tried.
 const LEAST_VERSION: u32 = 153;
 /// A tab that shows a dialog answers nothing.
 const MARK_DEADLINE: Duration = Duration::from_secs(3);

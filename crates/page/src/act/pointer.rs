@@ -26,7 +26,7 @@ const FRAME_MS: u64 = 17;
 /// After this an element that keeps moving is pressed anyway. A press that misses is swallowed and tried again.
 const STABLE_MS: u64 = 1_000;
 /// How long the browser gets to learn where a frame now lies.
-const ROUTING_MS: u64 = 3_000;
+const ROUTING_MS: u64 = 1_000;
 /// Menus and tips wait to see that the pointer stays, so a first change need not be the last.
 const HOVER_INTENT_MS: u64 = 400;
 /// How many menus within menus may have to be pointed at before the target shows.
