@@ -124,7 +124,6 @@ export const LESSONS = {
   'git-board': {
     app: 'git',
     start: '/larkspur/storefront/projects/1',
-    inFirefox: true,
     values: { card: 'Basket needs a dark theme' },
     other: { card: 'Search needs a dark theme' },
     async teach(person, { card }) {

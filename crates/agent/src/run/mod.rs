@@ -194,6 +194,6 @@ impl Chat {
             StepStatus::Unknown if self.run(|run| run.looked_at <= seq) => "has an unknown outcome",
             _ => return None,
         };
-        Some(format!("The last action, `{}`, {verdict}, so the task may be unfinished.", last.tool))
+        Some(format!("The last action {verdict}, so the task may be unfinished."))
     }
 }

@@ -82,8 +82,21 @@ impl Action<'_> {
         if is_closed {
             self.clear(&entry.element, &Gesture::Click).await?;
             self.click(&entry.element, Button::Left, 1, Modifiers::NONE).await?;
+            // Some do not open for a synthetic click.
+            if !self.is_trusted() && !self.opens(entry).await? && self.focus(&entry.element, Caret::Keep).await.is_ok()
+            {
+                self.strike_named(&entry.element, "ArrowDown").await?;
+            }
         }
         Ok(is_closed)
+    }
+
+    async fn opens(&self, entry: &Entry) -> Result<bool> {
+        let is_open = async || {
+            let has_options = !self.options(entry, &entry.text, false).await?.names.is_empty();
+            Ok((has_options || !self.is_closed(&entry.element).await?).then_some(()))
+        };
+        Ok(self.cx.env.poll(POLL_MS, OPTIONS_MS / 2, is_open).await?.is_some())
     }
 
     /// Some selects take their choice only as they close. They are left and, if that does not do it, given Escape. One

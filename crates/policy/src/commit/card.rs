@@ -69,7 +69,9 @@ pub fn card(control: &Control, act: Act) -> Card {
 
 /// The sentence for input to a control.
 pub fn deed(control: &Control, act: Act) -> Deed {
-    let part = |text: &str| clip(&squeeze(text), MAX_PART_CHARS).to_string();
+    // The glyph of an icon font means nothing outside its page.
+    let is_icon = |c: char| ('\u{e000}'..='\u{f8ff}').contains(&c);
+    let part = |text: &str| clip(&squeeze(&text.replace(is_icon, "")), MAX_PART_CHARS).to_string();
     let valued =
         |list| shown(control).filter(move |field| !field.hidden && field.secret.is_none() && is_about(field, list));
     let mut deed = Deed::of(part(without_shortcut(verb(control, act))));

@@ -110,6 +110,7 @@ fn the_chosen_option_and_the_ticked_rows_decide_a_bulk_action() {
     };
     assert_eq!(sentence(&apply("Delete permanently", &["Hours"])), "Delete permanently: Hours");
     assert_eq!(click(&apply("Mark as read", &["Hours", "Blend"])), Some(Act::Bulk));
+    assert_eq!(sentence(&button("\u{f1f8}Delete")), "Delete");
     assert_eq!(sentence(&apply("Mark as read", &["Hours", "Blend"])), "Mark as read: 2 items");
     assert_eq!(click(&apply("Edit", &["Hours"])), None);
     assert_eq!(click(&button("Close")), None);
