@@ -1,5 +1,6 @@
 //! Input to a page, and script in it.
 
+use futures::future::{OptionFuture, join_all};
 use policy::{
     Place,
     commit::{self, Trigger},
@@ -88,23 +89,38 @@ impl Gesture {
 impl Cx {
     /// Before each gesture: reach, the flow of typed text, the commitment card and secrets.
     pub async fn clear_action(&self, frame: &Frame, target: &Target, gesture: &Gesture) -> Result<Clearance> {
-        let place = self.allow_act_on(frame).await?;
-        let mut text = String::new();
-        if *gesture != Gesture::Hover {
-            let control = self.inspect(frame, target, gesture.trigger()).await?;
-            keys::refuse_unseen(&control, gesture.copies())?;
-            text = self.clear_data(frame, &place, &control, gesture).await?;
-            let mut approved = None;
-            if let Some(trigger) = gesture.trigger() {
-                self.clear_destination(&place, &control, trigger).await?;
-                approved = self.clear_commitment(frame, &place, target, control.clone(), trigger).await?;
-            }
-            self.note_control(&control);
-            self.begin_doing(frame, &place, &control, approved).await;
+        Ok(self.clear_actions(&[(frame, target, gesture)]).await?.remove(0))
+    }
+
+    /// As [`Cx::clear_action`] for each in turn, but the page is asked about all their elements at once.
+    pub async fn clear_actions(&self, gestures: &[(&Frame, &Target, &Gesture)]) -> Result<Vec<Clearance>> {
+        let mut places = Vec::new();
+        for (frame, ..) in gestures {
+            places.push(self.allow_act_on(frame).await?);
         }
-        self.show_mark(frame).await;
-        self.note_intent(Intent::Gesture { frame, target, gesture }).await;
-        Ok(Clearance { text, tab: frame.tab })
+        let controls = join_all(gestures.iter().map(async |(frame, target, gesture)| match gesture {
+            Gesture::Hover => Ok(None),
+            _ => self.inspect(frame, target, gesture.trigger()).await.map(Some),
+        }));
+        let mut clearances = Vec::new();
+        for ((&(frame, target, gesture), place), control) in gestures.iter().zip(places).zip(controls.await) {
+            let (control, mut text, mut approved) = (control?, String::new(), None);
+            if let Some(control) = &control {
+                keys::refuse_unseen(control, gesture.copies())?;
+                text = self.clear_data(frame, &place, control, gesture).await?;
+                if let Some(trigger) = gesture.trigger() {
+                    self.clear_destination(&place, control, trigger).await?;
+                    approved = self.clear_commitment(frame, &place, target, control.clone(), trigger).await?;
+                }
+                self.note_control(control);
+            }
+            let doing = control.as_ref().map(|control| self.begin_doing(frame, &place, control, approved));
+            let secrets = self.watch_secrets(INSPECT_DEADLINE_MS, frame);
+            futures::join!(OptionFuture::from(doing), self.show_mark(frame), secrets).2?;
+            self.note_intent(Intent::Gesture { frame, target, gesture }).await;
+            clearances.push(Clearance { text, tab: frame.tab });
+        }
+        Ok(clearances)
     }
 
     /// Before the wheel is turned in the frame, which carries no data and commits to nothing.

@@ -1,13 +1,14 @@
 //! Calls to the content modules in pages.
 
-use std::pin::pin;
-
-use futures::future::{Either, LocalBoxFuture, select};
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, select},
+};
 use policy::Place;
 use protocol::{
     Error, Result, TabId, bail, error,
     page::{
-        Access, GetDocument, PageCall,
+        Access, PageCall,
         act::{CheckLeave, Disarm},
         guard::FindChallenge,
         sight::{Cover, Uncover},
@@ -63,7 +64,8 @@ impl Cx {
         if let Some(place) = Place::of_url(&frame.url)
             && self.in_reach(&place).await
         {
-            call_page(&self.env, deadline_ms, frame, &GetDocument {}).await.ok();
+            let starting = unless_blocked(&self.env, frame.tab, state::raw(&self.env).pages.start(frame));
+            self.env.within(deadline_ms, starting).await;
         }
     }
 
@@ -83,9 +85,25 @@ impl Cx {
         frame: &Frame,
         call: &C,
     ) -> Result<C::Reply> {
-        self.allow_access(C::ACCESS, frame).await?;
-        self.watch_secrets(deadline_ms, frame).await?;
-        call_page(&self.env, deadline_ms, frame, call).await
+        read_answer::<C>(&self.checked_message(deadline_ms, frame, C::ACCESS, message(call)).await?)
+    }
+
+    async fn checked_message(
+        &self,
+        deadline_ms: u64,
+        frame: &Frame,
+        access: Access,
+        message: String,
+    ) -> Result<String> {
+        self.allow_access(access, frame).await?;
+        let (secrets, answer) = (self.watch_secrets(deadline_ms, frame), send(&self.env, deadline_ms, frame, message));
+        // A change may empty the secret fields, so they are read before it is sent.
+        if matches!(access, Access::Read) {
+            let (watched, answer) = futures::join!(secrets, answer);
+            return watched.and(answer);
+        }
+        secrets.await?;
+        answer.await
     }
 
     async fn allow_access(&self, access: Access, frame: &Frame) -> Result<()> {
@@ -101,19 +119,26 @@ impl Cx {
 
 /// With no check at all.
 pub(crate) async fn call_page<C: PageCall>(env: &Env, deadline_ms: u64, frame: &Frame, call: &C) -> Result<C::Reply> {
-    let message = format!("{}\n{}", C::NAME, serde_json::to_string(call).expect("page calls are plain data"));
-    let answer = env.within(deadline_ms, send(env, frame, message)).await.ok_or_else(|| {
-        error!(Timeout, "The page did not answer in {deadline_ms} ms. It may be busy or show a dialog. Try again.")
-    })??;
-    serde_json::from_str::<Result<C::Reply>>(&answer)
+    read_answer::<C>(&send(env, deadline_ms, frame, message(call)).await?)
+}
+
+fn message<C: PageCall>(call: &C) -> String {
+    format!("{}\n{}", C::NAME, serde_json::to_string(call).expect("page calls are plain data"))
+}
+
+fn read_answer<C: PageCall>(answer: &str) -> Result<C::Reply> {
+    serde_json::from_str::<Result<C::Reply>>(answer)
         .map_err(|cause| error!(Internal, "The page's answer to {} is malformed: {cause}. Reload the tab.", C::NAME))?
 }
 
-async fn send(env: &Env, frame: &Frame, message: String) -> Result<String> {
-    let sending = state::raw(env).pages.send(frame, message);
-    let Some(blocker) = state::worker(env).blocker.get() else { return sending.await };
-    match select(blocker(env, frame.tab), pin!(sending)).await {
-        Either::Left((error, _)) => Err(error),
-        Either::Right((answer, _)) => answer,
-    }
+async fn send(env: &Env, deadline_ms: u64, frame: &Frame, message: String) -> Result<String> {
+    let sending = unless_blocked(env, frame.tab, state::raw(env).pages.send(frame, message));
+    env.within(deadline_ms, sending).await.ok_or_else(|| {
+        error!(Timeout, "The page did not answer in {deadline_ms} ms. It may be busy or show a dialog. Try again.")
+    })?
+}
+
+async fn unless_blocked<T>(env: &Env, tab: TabId, work: LocalBoxFuture<'_, Result<T>>) -> Result<T> {
+    let Some(blocker) = state::worker(env).blocker.get() else { return work.await };
+    select(blocker(env, tab).map(Err), work).await.factor_first().0
 }

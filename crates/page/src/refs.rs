@@ -1,4 +1,4 @@
-//! A tab's counter of refs, and which frame holds each. Both retry_past_obstacles the worker and every document.
+//! A tab's counter of refs, and which frame holds each. Both outlast the worker and every document.
 
 use std::rc::Rc;
 

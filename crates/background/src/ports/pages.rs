@@ -9,7 +9,7 @@ use std::{
 use async_trait::async_trait;
 use futures::{
     FutureExt,
-    future::{LocalBoxFuture, Shared, select},
+    future::{LocalBoxFuture, Shared, WeakShared, select},
 };
 use gloo::timers::future::TimeoutFuture;
 use protocol::{Error, FrameId, Result, TabId, bail, error, ids::TOP_FRAME, page::view::Placement};
@@ -37,7 +37,10 @@ const INJECT_MS: u32 = 8_000;
 // The tab and origin that last refused WebAssembly. Its next page is spared the attempt.
 thread_local!(static LAST_STRICT: RefCell<Option<(TabId, String)>> = const { RefCell::new(None) });
 
-type Lookup = Shared<LocalBoxFuture<'static, Result<Frame>>>;
+type FrameToCome = LocalBoxFuture<'static, Result<Frame>>;
+type Lookup = Shared<FrameToCome>;
+
+thread_local!(static STARTING: RefCell<Vec<(Frame, WeakShared<FrameToCome>)>> = RefCell::default());
 
 // The frame that was last asked for in this turn of the event loop. The fields of a form all ask at once.
 thread_local!(static SOUGHT: RefCell<Option<((TabId, FrameId), Lookup)>> = const { RefCell::new(None) });
@@ -105,11 +108,7 @@ impl PageLink for ContentScripts {
             if let Some(answer) = deliver(frame, &message).await? {
                 return Ok(answer);
             }
-            let frame = &awake(frame).await?;
-            match within(INJECT_MS, inject(frame)).await {
-                Some(injected) => injected?,
-                None => inject(frame).await?,
-            }
+            let frame = &start_module(frame).await?;
             match deliver(frame, &message).await? {
                 Some(answer) => Ok(answer),
                 // Another call may have opened the line just before the module started.
@@ -122,6 +121,10 @@ impl PageLink for ContentScripts {
         }
     }
 
+    async fn start(&self, frame: &Frame) -> Result<()> {
+        start_module(frame).await.map(drop)
+    }
+
     async fn placement(&self, frame: &Frame) -> Result<Placement> {
         let answer = run_script(frame, "placement.js", "ISOLATED").await?;
         serde_json::from_str(answer.as_str().unwrap_or_default()).map_err(|_| gone())
@@ -130,6 +133,28 @@ impl PageLink for ContentScripts {
     async fn tap(&self, frame: &Frame) -> Result<()> {
         run_script(frame, "action-tap.js", "MAIN").await.map(drop)
     }
+}
+
+/// Gives the frame in which the module now runs. Calls that find it missing at the same time share one injection.
+fn start_module(frame: &Frame) -> Lookup {
+    let asleep = frame.clone();
+    let start = async move {
+        let frame = awake(&asleep).await?;
+        match within(INJECT_MS, inject(&frame)).await {
+            Some(injected) => injected?,
+            None => inject(&frame).await?,
+        }
+        Ok(frame)
+    };
+    STARTING.with_borrow_mut(|starting| {
+        starting.retain(|(_, start)| start.upgrade().is_some_and(|start| start.peek().is_none()));
+        if let Some(shared) = starting.iter().find(|(known, _)| known == frame).and_then(|(_, start)| start.upgrade()) {
+            return shared;
+        }
+        let shared = start.boxed_local().shared();
+        starting.extend(shared.downgrade().map(|weak| (frame.clone(), weak)));
+        shared
+    })
 }
 
 /// Chrome calls a tab without a process unloaded. Firefox puts a page of its own in it.

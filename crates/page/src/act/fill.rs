@@ -102,6 +102,7 @@ async fn enter(cx: &Cx, fields: &[(Pick, String)], options: Options<'_>) -> Resu
             let verb = match expected[0] {
                 Expect::Offered(_) => "Typed into",
                 _ if options.passage.is_some() => "Replaced the passage in",
+                _ if !options.whole && !options.clear => "Typed into",
                 _ => "Set",
             };
             (format!("{verb} {}.", only.before.label), subject(&only.before.label).to_owned())
@@ -148,17 +149,16 @@ async fn prepare(cx: &Cx, fields: &[(Pick, String)], options: Options<'_>) -> Re
             clearance: None,
         });
     }
-    for entry in &mut entries {
-        let Located { frame, target, .. } = &entry.element;
-        if !matches!(entry.before.kind, FieldKind::Checkbox | FieldKind::Radio) {
-            let clearance = cx.clear_action(frame, target, &Gesture::Type(entry.text.clone())).await?;
+    let mut needed: Vec<_> = entries.iter_mut().filter_map(|entry| Some((entry.gesture()?, entry))).collect();
+    let gestures: Vec<_> =
+        needed.iter().map(|(gesture, entry)| (&entry.element.frame, &entry.element.target, gesture)).collect();
+    for (clearance, (gesture, entry)) in cx.clear_actions(&gestures).await?.into_iter().zip(&mut needed) {
+        if *gesture != Gesture::Click {
             entry.secret = clearance.text != entry.text;
             entry.text.clone_from(&clearance.text);
-            entry.clearance = Some(clearance);
             entry.widen_passage()?;
-        } else if entry.text != entry.before.value {
-            entry.clearance = Some(cx.clear_action(frame, target, &Gesture::Click).await?);
         }
+        entry.clearance = Some(clearance);
     }
     Ok(entries)
 }
@@ -441,6 +441,14 @@ impl Action<'_> {
 }
 
 impl Entry {
+    /// None for a checkbox that is as it should be.
+    fn gesture(&self) -> Option<Gesture> {
+        match self.before.kind {
+            FieldKind::Checkbox | FieldKind::Radio => (self.text != self.before.value).then_some(Gesture::Click),
+            _ => Some(Gesture::Type(self.text.clone())),
+        }
+    }
+
     /// A plain field is given its whole new text. Only an editor has more to lose.
     fn widen_passage(&mut self) -> Result<()> {
         let is_editor = matches!(self.before.kind, FieldKind::Rich | FieldKind::Code);

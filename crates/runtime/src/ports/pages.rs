@@ -25,6 +25,8 @@ pub trait PageLink {
     /// Delivers a message at most once, after injecting the content module if the document lacks it. Fails with
     /// `RESTRICTED_PAGE` where the browser forbids that, and with `PAGE_GONE` if the document goes away first.
     async fn send(&self, frame: &Frame, message: String) -> Result<String>;
+    /// Injects the content module into a new document, without first asking whether it is there.
+    async fn start(&self, frame: &Frame) -> Result<()>;
     /// Where the frame stands in its parent. It needs no content module, and gives no address.
     async fn placement(&self, frame: &Frame) -> Result<Placement>;
     /// Puts `action-tap.js` into the page's own world.

@@ -112,6 +112,10 @@ impl PageLink for FakeBrowser {
         Ok(Placement::default())
     }
 
+    async fn start(&self, _: &Frame) -> Result<()> {
+        Ok(())
+    }
+
     async fn tap(&self, _: &Frame) -> Result<()> {
         Ok(())
     }
