@@ -47,11 +47,13 @@ test('a verb is one call, in the session that it names', async (t) => {
 
 test("a session whose launch failed never falls back on the user's browser", async (t) => {
   const { home, requests } = await withBrowser(t, () => 'Done');
-  const failed = await home.run(['open', 'http://a.localhost/', '--launch', 'chrome', '--browser-path', 'false']);
-  assert.match(failed.err, /^NOT_CONNECTED: .*it exited/);
-  assert.match((await home.run(['click', 'e1'])).err, /^NOT_CONNECTED: .*launched is not running/);
-  assert.deepEqual(requests(), []);
-  assert.equal((await home.run(['close'])).status, 0);
+  for (const first of [['open', 'http://a.localhost/'], ['batch', 'open http://a.localhost/', 'click Go']]) {
+    const failed = await home.run([...first, '--launch', 'chrome', '--browser-path', 'false']);
+    assert.match(failed.err, /^NOT_CONNECTED: .*it exited/);
+    assert.match((await home.run(['click', 'e1'])).err, /^NOT_CONNECTED: .*launched is not running/);
+    assert.deepEqual(requests(), []);
+    assert.equal((await home.run(['close'])).status, 0);
+  }
   assert.equal((await home.run(['click', 'e1'])).out, 'Done\n');
 });
 

@@ -69,9 +69,14 @@ impl FromStr for Named {
 
 /// Words whose quotes were left out. What looks like a selector, or like a ref gone wrong, is none.
 fn bare_name(text: &str) -> Option<Description> {
-    let is_words = text.starts_with(|first: char| first.is_alphabetic() && !first.is_ascii_lowercase())
-        && !text.contains(['"', '“', '[', '=', '>']);
-    is_words.then(|| Description { name: Some(text.into()), ..Description::default() })
+    let after_role = text.split_once(' ').filter(|(first, _)| first.chars().all(|char| char.is_ascii_lowercase()));
+    let (role, name) = match after_role {
+        Some((first, name)) => (Some(role(first)?), name.trim_start()),
+        None => (None, text),
+    };
+    let is_words = name.starts_with(|first: char| first.is_alphabetic() && !first.is_ascii_lowercase())
+        && !name.contains(['"', '“', '[', '=', '>']);
+    is_words.then(|| Description { role, name: Some(name.into()), ..Description::default() })
 }
 
 fn tokens(mut text: &str) -> Option<Vec<Token>> {
@@ -185,6 +190,7 @@ mod tests {
         };
         assert_eq!(described(r#"Button "Say \"hi\"" in dialog near 'Kettle'"#), expected);
         assert_eq!(described("Save and close"), described(r#""Save and close""#));
+        assert_eq!(described("button Save and close"), described(r#"button "Save and close""#));
         assert_eq!(described("[Next page]"), described(r#"link “Next page”"#));
         assert_eq!(described(r#"checkbox in row "Ben""#), described(r#"checkbox near "Ben""#));
     }

@@ -85,7 +85,7 @@ impl Verb {
     }
 
     fn launches(&self) -> bool {
-        self.tool.spec.name == "browser_navigate"
+        self.tool.spec.name == "browser_navigate" || self.shape == Shape::Lines
     }
 
     fn needs_an_offer(&self) -> bool {
@@ -119,7 +119,8 @@ impl Verb {
         let session = flags::<SessionName>(matches)?.session;
         let paired = if self.launches() {
             let browser: BrowserArgs = flags(matches)?;
-            session::launch(&session, &browser, arguments.get("url").and_then(Value::as_str)).await?;
+            let url = arguments.get("url").or_else(|| arguments.get("steps")?.pointer("/0/args/url"));
+            session::launch(&session, &browser, url.and_then(Value::as_str)).await?;
             browser.choice
         } else {
             flags(matches)?

@@ -8,6 +8,15 @@ pub fn of(words: &[String]) -> String {
     if words.first().is_some_and(|first| first.starts_with("css=")) {
         return words.join(" ");
     }
+    // A role and a name in one pair of quotes.
+    if let [only] = words
+        && !is_written_out(only)
+        && let Some((role, name)) = only.split_once(' ')
+        && is_role(role)
+        && name.starts_with(char::is_uppercase)
+    {
+        return of(&[role.into(), name.into()]);
+    }
     let mut parts: Vec<String> = Vec::new();
     let mut rest = words;
     while let [word, after @ ..] = rest {

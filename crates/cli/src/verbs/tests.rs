@@ -39,6 +39,8 @@ fn a_target_gets_its_quotes_back() {
         (r#"button "Save""#, r#"button "Save""#),
         (r#"'button "Save"'"#, r#"button "Save""#),
         (r#""Delete" near "Red kettle""#, r#""Delete" near "Red kettle""#),
+        ("'button Log in'", r#"button "Log in""#),
+        ("'link to home'", r#""link to home""#),
         ("checkbox near Anna", r#"checkbox near "Anna""#),
         ("textbox To in dialog", r#"textbox "To" in dialog"#),
         ("'textbox in dialog'", "textbox in dialog"),
