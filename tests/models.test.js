@@ -141,7 +141,7 @@ inBrowsers((t) => {
   const SMALL = { tier: null, parameters: 3e9, constrained: true };
 
   test('a small model can name only the refs that are on the page, and sees no other id', async (context) => {
-    await t.ext.useModel(model, SMALL);
+    await t.ext.useModel(model, { ...SMALL, parameters: 8e9 });
     const page = await t.open(t.site.page('<button onclick="this.remove()">Dismiss</button><button>Keep</button>'));
     context.after(() => page.close());
     const allowed = ({ response_format: format }) => JSON.stringify(format).match(/"enum":(\["e\d[^\]]*\])/)[1];
@@ -158,6 +158,27 @@ inBrowsers((t) => {
     const [dismiss, keep] = [refOf(view, 'Dismiss'), refOf(view, 'Keep')];
     assert.deepEqual(model.requests.map((body) => JSON.parse(allowed(body))), [[dismiss, keep], [keep]]);
     assert.doesNotMatch(view, /id="|tab \d|ev_/);
+  });
+
+  test('the smallest model picks a control by its name, from those that take the step', async (context) => {
+    await t.ext.useModel(model, SMALL);
+    const form = 'Town <input><select aria-label="Size"><option>S<option>M</select><button disabled>Pay</button><button>Keep "it"</button>';
+    const page = await t.open(t.site.page(form));
+    context.after(() => page.close());
+    const aimed = (body) => {
+      const calls = body.response_format.json_schema.schema.anyOf.filter(({ properties }) => properties.arguments?.properties.ref_id);
+      return calls.map(({ properties: { name, arguments: args } }) => [name.enum[0], ...args.properties.ref_id.enum, ...(args.properties.text?.enum ?? [])]);
+    };
+    const fill = ({ body }) => JSON.stringify({ name: 'set_field', arguments: { ref_id: aimed(body)[0][1], text: 'York' } });
+    model.script(fill, JSON.stringify({ answer: 'Done.' }));
+    await t.ext.chat(page, 'Enter York');
+    assert.equal(await page.page.$eval('input', (input) => input.value), 'York');
+    const [first, second] = model.requests.map((body) => aimed(body).map((call) => call.join(', ').replace(/e\d+/, 'ref')));
+    assert.deepEqual(first, ['set_field, Town [ref]', 'set_field, Size [ref], S, M', 'click_ax, Keep it [ref]']);
+    assert.deepEqual(second, first.slice(1));
+    const [opening, reminder] = model.requests.map((body) => body.messages.at(-1).content);
+    assert.ok(opening.includes('Task: Enter York\nNothing has been done yet') && !opening.includes('http'), opening);
+    assert.match(reminder, /<\/tool_response>\s+Task: Enter York\n/);
   });
 
   test("code cites a small model's answer", async (context) => {

@@ -37,7 +37,7 @@ fn narrowed(schema: &Value, refs: &[String]) -> Option<Value> {
         let is_spare =
             |name: &str| has_ref && OTHER_TARGETS.contains(&name) && required.iter().all(|needed| needed != name);
         for (name, property) in properties.iter().filter(|(name, _)| !is_spare(name)) {
-            let property = if takes_ref(name) {
+            let property = if takes_ref(name) && property["enum"].is_null() {
                 (!refs.is_empty()).then(|| json!({"enum": refs}))
             } else {
                 narrowed(property, refs)

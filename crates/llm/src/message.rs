@@ -13,6 +13,9 @@ pub struct Chat<'a> {
     pub max_output: Option<u32>,
     /// The refs that a call may name, where decoding is constrained.
     pub refs: &'a [String],
+    /// The calls that it may make in this turn, there too, if they are fewer than `tools` describes. A tool may stand
+    /// in it several times.
+    pub choices: Option<&'a [ToolSchema]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -54,7 +54,9 @@ impl<'a> Transcript<'a> {
             items: Vec::new(),
             tools: chat.tools,
             max_output: model.max_output(chat),
-            constraint: model.constrains(chat).then(|| constraint::schema(chat.tools, chat.refs)),
+            constraint: model
+                .constrains(chat)
+                .then(|| constraint::schema(chat.choices.unwrap_or(chat.tools), chat.refs)),
         };
         let identity = model.identity();
         let mut messages = chat.messages.iter().enumerate().peekable();

@@ -21,6 +21,7 @@ pub use changes::{Effect, Quiet, Quieted, begin_action, effect, wait_quiet};
 pub use digest::forget_shown;
 pub use find::{Chooser, find, find_in_snapshot, set_chooser};
 pub use frames::{frame_matches, frame_owner, frame_within};
+pub use look::offers;
 pub use refs::{frame_in_tab, frame_of, present_refs, with_refs};
 pub use shown::last_shown;
 pub use view::{Filter, Form, View, frame_view, printed_view, short_view, view};

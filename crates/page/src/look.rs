@@ -1,6 +1,6 @@
 //! A look at a whole page: what it shows once it has loaded, and what there is to tell besides.
 
-use ax::{calls::GetSnapshot, line::Line};
+use ax::{calls::GetSnapshot, line::Line, text::offers::Offer};
 use gate::Cx;
 use protocol::{Code, Error, Result};
 use runtime::ports::Frame;
@@ -22,6 +22,19 @@ pub(crate) async fn look(cx: &Cx, frame: &Frame, call: &GetSnapshot) -> Result<S
     let mut page = stitch(cx, frame, call).await?;
     page.notes = notes;
     Ok(page)
+}
+
+/// The page as it is now, with nothing marked as shown.
+pub(crate) async fn peek(cx: &Cx) -> Result<Stitched> {
+    stitch(cx, &cx.top_frame().await?, &GetSnapshot { peek: true, ..GetSnapshot::default() }).await
+}
+
+/// The controls that can be worked now. It asks the user nothing, so a page that is out of reach has none.
+pub async fn offers(cx: &Cx) -> Result<Vec<Offer>> {
+    if !cx.may_show(&cx.top_frame().await?).await {
+        return Ok(Vec::new());
+    }
+    Ok(ax::text::offers::offers(&peek(cx).await?.lines))
 }
 
 /// Firefox shows PDFs and JSON in viewers that no extension may enter.

@@ -7,7 +7,7 @@ mod passages;
 mod prompt;
 mod size;
 pub(crate) mod small;
-mod tiny;
+pub(crate) mod tiny;
 pub mod untrusted;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -53,7 +53,15 @@ pub fn system_prompt(mode: Mode, tier: Tier, always_plan: bool) -> String {
 pub struct Prefix {
     pub system: String,
     pub tools: Vec<ToolSchema>,
-    quick: bool,
+    style: Style,
+}
+
+/// How the model is to act.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Calls,
+    Quick,
+    PicksFromList,
 }
 
 impl Prefix {
@@ -67,24 +75,29 @@ impl Prefix {
             tools.extend(missing.map(Declaration::schema));
         }
         tools.extend(tools::skills::schemas(&chat.session));
-        Self { system: system_prompt(mode, tier, always_plan), tools, quick: false }
+        Self { system: system_prompt(mode, tier, always_plan), tools, style: Style::Calls }
     }
 
     pub fn quick(chat: &Chat) -> Self {
-        Self { system: crate::run::quick::prompt(chat.session.mode.get()), tools: Vec::new(), quick: true }
+        Self { system: crate::run::quick::prompt(chat.session.mode.get()), tools: Vec::new(), style: Style::Quick }
     }
 
     pub fn tiny(chat: &Chat) -> Self {
         let mode = chat.session.mode.get();
-        Self { system: tiny::prompt(mode), tools: tiny::tools(mode, &Self::of(chat, false).tools), quick: false }
+        let style = if mode == Mode::Ask { Style::Calls } else { Style::PicksFromList };
+        Self { system: tiny::prompt(mode), tools: tiny::tools(mode, &Self::of(chat, false).tools), style }
     }
 
     pub fn built_in() -> Self {
-        Self { system: BUILT_IN.into(), tools: Vec::new(), quick: false }
+        Self { system: BUILT_IN.into(), tools: Vec::new(), style: Style::Calls }
     }
 
     pub fn is_quick(&self) -> bool {
-        self.quick
+        self.style == Style::Quick
+    }
+
+    pub fn picks_from_list(&self) -> bool {
+        self.style == Style::PicksFromList
     }
 
     pub fn request<'a>(&'a self, messages: &'a [Message]) -> llm::Chat<'a> {

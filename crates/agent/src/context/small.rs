@@ -8,28 +8,30 @@ use super::untrusted;
 use crate::Chat;
 
 /// A longer list makes the server's grammar slow.
-const MAX_REFS: usize = 400;
+pub(super) const MAX_REFS: usize = 400;
 const MAX_SHOWN_REFS: usize = 2000;
 
 /// `messages` without the delimiter's nonce, or the ids of tabs and evidence beside a page's address.
 ///
-/// The delimiter still holds, because a page's own copy of it is broken up when the page is wrapped.
-pub fn without_ids(nonce: &str, messages: &[Message]) -> Vec<Message> {
+/// The delimiter still holds, because a page's own copy of it is broken up when the page is wrapped. The smallest
+/// models open any address that they see, so for them `hides_address` drops that too.
+pub fn without_ids(nonce: &str, messages: &[Message], hides_address: bool) -> Vec<Message> {
     let mut messages = messages.to_vec();
     for message in &mut messages {
         if let Message::User { text, .. } | Message::Result { text, .. } = message {
-            let lines: Vec<_> =
-                text.replace(&format!(" id=\"{nonce}\">"), ">").split('\n').map(plain_heading).collect();
+            let bare = text.replace(&format!(" id=\"{nonce}\">"), ">");
+            let lines: Vec<_> = bare.split('\n').map(|line| plain_heading(line, hides_address)).collect();
             *text = lines.join("\n");
         }
     }
     messages
 }
 
-fn plain_heading(line: &str) -> String {
+fn plain_heading(line: &str, hides_address: bool) -> String {
     let is_id = |part: &str| {
         let is_tab = part.strip_prefix("tab ").is_some_and(|id| id.parse::<u64>().is_ok());
-        is_tab || (part.starts_with("evidence ev_") && part.split(' ').count() == 2)
+        let is_address = part.starts_with("http") && !part.contains(' ');
+        is_tab || (hides_address && is_address) || (part.starts_with("evidence ev_") && part.split(' ').count() == 2)
     };
     let parts = line.split(" · ").enumerate().filter(|(place, part)| *place == 0 || !is_id(part));
     parts.map(|(_, part)| part).collect::<Vec<_>>().join(" · ")
@@ -64,10 +66,15 @@ impl Chat {
         self.run(|run| run.task.clone())
     }
 
+    /// The refs in the model's context.
+    pub(super) fn refs_shown(&self) -> Vec<Ref> {
+        let words = self.page_words(|word| word.starts_with('e') && word.parse::<Ref>().is_ok(), MAX_SHOWN_REFS);
+        words.iter().filter_map(|word| word.parse().ok()).collect()
+    }
+
     /// The refs in the model's context whose elements are still on the page.
     pub(crate) async fn refs_in_sight(&self) -> Vec<String> {
-        let words = self.page_words(|word| word.starts_with('e') && word.parse::<Ref>().is_ok(), MAX_SHOWN_REFS);
-        let mut refs: Vec<Ref> = words.iter().filter_map(|word| word.parse().ok()).collect();
+        let mut refs = self.refs_shown();
         // A page that cannot be asked, such as one behind a dialog, is taken to be as it was shown.
         if let Ok(cx) = gate::dispatch::enter(&self.env, &self.session, Spec::new("refs", Effect::Read, "").ask(), None)
             && let Ok(present) = page::present_refs(&cx, &refs).await

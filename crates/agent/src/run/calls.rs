@@ -78,7 +78,7 @@ impl Chat {
         stepped.result
     }
 
-    pub(super) fn outline(&self, call: &llm::Call) -> Outline {
+    pub(crate) fn outline(&self, call: &llm::Call) -> Outline {
         plain(call).outline(&self.env)
     }
 

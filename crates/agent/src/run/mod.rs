@@ -13,6 +13,7 @@ pub(crate) mod retry;
 mod turn;
 
 pub(crate) use control::Driver;
+pub(crate) use idle::asks_for_change;
 use loops::Watch;
 use protocol::{
     Mode, Result, bail,

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Chat,
-    context::{Prefix, message_tokens, request_tokens, small, tokens, untrusted},
+    context::{Prefix, message_tokens, request_tokens, small, tiny, tokens, untrusted},
     models::{self, Connection},
 };
 
@@ -57,9 +57,19 @@ impl Chat {
             let lower = if prefix.is_quick() { quick::lower } else { std::convert::identity };
             let messages: Vec<_> = self.history().iter().map(|logged| lower(logged.message.clone())).collect();
             let nonce = self.head.borrow().nonce.clone();
-            let plain = model.is_small().then(|| small::without_ids(&nonce, &messages));
-            let refs = if model.is_constrained() { self.refs_in_sight().await } else { Vec::new() };
-            let request = llm::Chat { refs: &refs, ..prefix.request(plain.as_ref().unwrap_or(&messages)) };
+            let mut plain = model.is_small().then(|| small::without_ids(&nonce, &messages, prefix.picks_from_list()));
+            let (mut refs, mut choices) = (Vec::new(), None);
+            if let Some(plain) = plain.as_mut().filter(|_| prefix.picks_from_list()) {
+                tiny::remind(plain, &self.task());
+                choices = Some(self.choices(&prefix.tools).await);
+            } else if model.is_constrained() {
+                refs = self.refs_in_sight().await;
+            }
+            let request = llm::Chat {
+                refs: &refs,
+                choices: choices.as_deref(),
+                ..prefix.request(plain.as_ref().unwrap_or(&messages))
+            };
             let (started, seq) = (self.env.now(), self.head.borrow().next_seq);
             self.trace_request(&model, &request).await;
             self.flush().await?;

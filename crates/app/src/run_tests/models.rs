@@ -99,7 +99,7 @@ fn the_smallest_models_get_one_way_to_do_each_thing_unless_a_tier_is_set() {
     };
     let tiny = json!({"model": "smollm3-3b", "constrained": true});
     let acting = offered("act", tiny.clone());
-    assert_eq!((acting.len(), acting[0].as_str()), (9, "set_field(ref_id: string, text: string"), "{acting:?}");
+    assert_eq!((acting.len(), acting[0].as_str()), (7, "set_field(ref_id: string, text: string"), "{acting:?}");
     assert_eq!(offered("ask", tiny).len(), 4);
     assert!(offered("act", json!({"model": "smollm3-3b", "constrained": true, "tier": "compact"})).len() > 15);
     assert!(offered("act", json!({"model": "qwen3-8b", "constrained": true})).len() > 15);

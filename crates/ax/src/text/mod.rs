@@ -8,6 +8,7 @@ pub mod filter;
 pub mod fitting;
 pub mod fold;
 pub mod lean;
+pub mod offers;
 pub mod outline;
 pub mod paging;
 pub mod rank;

@@ -2,7 +2,7 @@
 
 use ax::{
     Role,
-    calls::{GetPlaces, GetSnapshot, Place},
+    calls::{GetPlaces, Place},
     line::Line,
     print::{self, Printed},
     text::{
@@ -22,10 +22,7 @@ use protocol::{
 };
 
 use super::{Located, Pick, pick};
-use crate::{
-    frame_of,
-    stitch::{Stitched, stitch},
-};
+use crate::{frame_of, look::peek};
 
 /// How long a target may take to appear.
 pub const APPEAR_MS: u64 = 4_000;
@@ -89,12 +86,8 @@ async fn look(cx: &Cx, wanted: &Described, partial_will_do: bool) -> Result<Opti
     located(cx, found[0].target).await.map(Some)
 }
 
-async fn peek(cx: &Cx) -> Result<Stitched> {
-    stitch(cx, &cx.top_frame().await?, &GetSnapshot { peek: true, ..GetSnapshot::default() }).await
-}
-
 /// The caller described the element as it is now, so its ref is good even if it was last shown otherwise.
-async fn located(cx: &Cx, target: Ref) -> Result<Located> {
+pub(super) async fn located(cx: &Cx, target: Ref) -> Result<Located> {
     let frame = frame_of(cx, target).await?;
     cx.page(&frame, &MarkShown { refs: vec![target] }).await?;
     Ok(Located::new(frame, target))
