@@ -16,11 +16,11 @@ import { coordinates } from './tools/sight.js';
 
 for (const launch of Object.values(LAUNCH)) {
   inBrowsers((t) => {
-    runSuites(t, [pointer, fields, editors, controls, navigation, effects], { strict: true });
+    runSuites(t, [pointer, fields, controls, navigation, effects], { strict: true });
+    runSuites(t, [editors], { strict: true, isRepeat: t.name === 'firefox' });
     // Without a CSP Chrome runs the content module as WebAssembly, as Firefox always does.
     if (t.name === 'chrome') runSuites(t, [pointer, fields, editors, controls, navigation], { isRepeat: true });
-    runSuites(t, [targets]);
-    runSuites(t, [miniwob], { isRepeat: t.name === 'firefox' });
+    runSuites(t, [targets, miniwob], { isRepeat: t.name === 'firefox' });
   }, launch);
 }
 
@@ -32,6 +32,7 @@ inBrowsers((t) => runSuites(t, [denseScreen, coordinates, debuggerSessions]), {
 });
 inBrowsers((t) => runSuites(t, [denseScreen, coordinates]), {
   browsers: ['firefox'],
+  chromeSuffices: true,
   prefs: { ...LAUNCH.firefox.prefs, 'layout.css.devPixelsPerPx': '2', 'intl.accept_languages': 'de-DE' },
   args: ['--width=1728', '--height=1117'],
 });

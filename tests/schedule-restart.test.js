@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
-import { BROWSERS, Extension, Site, until } from './harness/index.js';
+import { BROWSERS, Extension, Site, repeat, until } from './harness/index.js';
 import { signUpForm } from './workflows/helpers.js';
 
 // A zone whose clocks change twice a year.
 const env = { TZ: 'America/New_York' };
 
 for (const name of BROWSERS) {
-  test(`${name}: a scheduled workflow survives a restart of the browser, and jobs follow its time zone`, async (t) => {
+  test(`${name}: a scheduled workflow survives a restart of the browser, and jobs follow its time zone`, repeat(name === 'firefox'), async (t) => {
     const [site, profile] = [await Site.start(), fs.mkdtempSync(path.join(os.tmpdir(), 'tabwright-test-'))];
     let ext = await Extension.launch(name, { profile, env });
     t.after(async () => {

@@ -9,4 +9,7 @@ import { pdfs } from './tools/pdf.js';
 import { quick } from './tools/quick.js';
 import { coordinates, sight } from './tools/sight.js';
 
-inBrowsers((t) => runSuites(t, [files, pdfs, documents, coordinates, sight, dev, control, quick]));
+inBrowsers((t) => {
+  runSuites(t, [files, pdfs, coordinates, sight, dev, control, quick]);
+  runSuites(t, [documents], { isRepeat: t.name === 'firefox' });
+});
