@@ -51,6 +51,22 @@ export function editors(t) {
     assert.deepEqual(await tab.js('[...blocks.children].map((block) => block.localName)'), ['h1', 'ul']);
   });
 
+  test('one line becomes a list, with the caret in it, in a block editor that takes a line as mere words', async () => {
+    const tab = await t.load(`<div id="blocks"><p contenteditable aria-label="Block" style="min-height: 1em"></p></div><script>
+      blocks.onpaste = (event) => {
+        event.preventDefault();
+        const pasted = new DOMParser().parseFromString(event.clipboardData.getData('text/html'), 'text/html').body;
+        if (!event.clipboardData.getData('text/plain').includes('\\n')) return void (event.target.textContent = pasted.textContent);
+        blocks.replaceChildren(...pasted.children);
+        (blocks.querySelector('li') ?? blocks.firstChild).contentEditable = true;
+        blocks.firstChild.tabIndex = 0;
+        blocks.firstChild.focus();
+      };
+    </script>`);
+    assert.doesNotMatch(await tab.set('Block', '- Apron'), /read back|kept the words/);
+    assert.equal(await tab.js('document.activeElement.outerHTML'), '<li contenteditable="true">Apron</li>');
+  });
+
   test('a lost line break is a failure, and the old text comes back', async () => {
     const tab = await t.load(`<div contenteditable aria-label="Note" id="note"><p>One <b>bold</b></p></div><script>
       note.onpaste = (event) => {

@@ -229,6 +229,13 @@ export function pointer(t) {
     assert.match(await tab.call('wait_for_stable', { quietMs: 700, timeout: 20_000 }), /is stable.*Done/s);
   });
 
+  test("a wait for words is met by a field's value, unless the caller typed it", async () => {
+    const tab = await t.load('<input aria-label="Name" value="New folder"><input aria-label="Search">');
+    assert.match(await tab.call('wait_for_element', { target: '"new folder"' }), /is in a field/);
+    await tab.set('Search', 'kettle');
+    await assert.rejects(tab.call('wait_for_element', { target: '"kettle"', timeout: 200 }), /TIMEOUT/);
+  });
+
   test('a background tab is driven, and a wait in it ends and says why', async () => {
     const tab = await t.load(`${COUNTER}<input aria-label="Name" id="field"><button id="draw">Draw</button>
       <script>

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use ax::{
-    calls::GetSnapshot,
     escape::NOTE,
     line::{Kind, Line},
     print::{self, Printed},
@@ -21,10 +20,7 @@ use protocol::{
 };
 use runtime::Session;
 
-use crate::{
-    state,
-    stitch::{Stitched, stitch},
-};
+use crate::{look::peek, state, stitch::Stitched};
 
 const MAX_QUERY_CHARS: usize = 500;
 const MAX_HITS: usize = 10;
@@ -60,7 +56,7 @@ async fn search(cx: &Cx, query: &str, chooser: Option<Rc<dyn Chooser>>) -> Resul
     if query.trim().is_empty() || query.chars().count() > MAX_QUERY_CHARS {
         bail!(InvalidArgument, "The query must have from 1 to {MAX_QUERY_CHARS} characters. Describe what to find.");
     }
-    let page = stitch(cx, &cx.top_frame().await?, &GetSnapshot { peek: true, ..GetSnapshot::default() }).await?;
+    let page = peek(cx).await?;
     let mut ranking = rank(&page.lines, query, MAX_HITS);
     name_text(cx, &page, &mut ranking).await;
     let chosen = match chooser.filter(|_| !ranking.sure) {
@@ -94,12 +90,19 @@ async fn name_text(cx: &Cx, page: &Stitched, ranking: &mut Ranking) {
 
 fn listed(ranking: &Ranking) -> Vec<Printed> {
     let count = if ranking.sure { MAX_HITS_WHEN_SURE } else { MAX_HITS };
-    let mut lines: Vec<_> = ranking.hits.iter().take(count).map(|hit| hit.printed.clone()).collect();
+    let (mut lines, mut repeats) = (Vec::<Printed>::new(), 0);
+    for hit in ranking.hits.iter().take(count) {
+        let is_repeat = lines.iter().flat_map(Printed::refs).any(|listed| Some(listed) == hit.target);
+        match is_repeat {
+            true => repeats += 1,
+            false => lines.push(hit.printed.clone()),
+        }
+    }
     if lines.is_empty() {
         lines.push(format!("{NOTE}No matches. Try other words, or look at the page.").into());
     } else if !ranking.sure {
-        lines
-            .push(format!("{NOTE}These are the closest {} of {}; none stands out.", lines.len(), ranking.total).into());
+        let total = ranking.total - repeats;
+        lines.push(format!("{NOTE}These are the closest {} of {total}; none stands out.", lines.len()).into());
     }
     lines
 }

@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     rc::Rc,
 };
 
@@ -40,6 +40,8 @@ pub(crate) struct PerSession {
     pub chooser: RefCell<Option<Rc<dyn Chooser>>>,
     /// CSS pixels for each pixel of a tab's latest screenshot.
     pub screenshot_scales: RefCell<HashMap<TabId, f64>>,
+    /// The fields that it has put a value into.
+    pub written: RefCell<HashSet<Ref>>,
     /// What it last copied. A paste takes this and never the system's clipboard, which is the user's own.
     pub clipboard: RefCell<String>,
     /// See [`is_working_widget`](crate::act::is_working_widget).

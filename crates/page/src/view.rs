@@ -237,11 +237,11 @@ fn overview(page: &Stitched, pages: &[paging::Page], room: usize) -> Printed {
     Printed::stack([paging::pages(rows, budget).swap_remove(0).printed, note.into(), outline.into()])
 }
 
-/// The addresses of the first links in `printed`, each on a line of its own.
+/// The addresses of the links in `printed`, each on a line of its own, unless there are many.
 async fn addresses(cx: &Cx, frame: &Frame, printed: &Printed) -> Result<String> {
     let links = printed.mentions.iter().filter(|control| control.role == Role::Link);
-    let refs: Vec<_> = links.map(|link| link.target).take(MAX_ADDRESSES).collect();
-    if refs.is_empty() {
+    let refs: Vec<_> = links.map(|link| link.target).collect();
+    if !(1..=MAX_ADDRESSES).contains(&refs.len()) {
         return Ok(String::new());
     }
     let addresses = cx.page(frame, &GetAddresses { refs: refs.clone() }).await?;

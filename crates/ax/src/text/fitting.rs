@@ -56,10 +56,15 @@ pub fn candidates<'a>(lines: &'a [Line], description: &Description, fields_only:
 /// The role and the content of the one container that fits. A landmark, a table or a dialog has no ref until it is
 /// asked for.
 pub fn container<'a>(lines: &'a [Line], description: &Description) -> Option<(Role, &'a [Line])> {
-    let Description { role: Some(role), name, near: None, within: None } = description else { return None };
+    let Description { role, name, near: None, within: None } = description else { return None };
+    // A command line cannot tell `main` from `"main"`.
+    let (role, name) = match role {
+        Some(role) => (*role, name.as_deref()),
+        None => (name.as_deref().and_then(|word| Role::parse(word).filter(|role| role.as_str() == word))?, None),
+    };
     let fits = |head: &Control| {
-        (head.role == *role || look_alike(*role, head.role))
-            && name.as_deref().is_none_or(|name| agreement(head, &fold(name)).is_some())
+        (head.role == role || look_alike(role, head.role))
+            && name.is_none_or(|name| agreement(head, &fold(name)).is_some())
     };
     let mut heads =
         lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.container().filter(|it| fits(it))?)));
@@ -221,6 +226,7 @@ mod tests {
         };
         assert!(matches!(found(r#"form "Billing""#), Some((Role::Form, [only])) if only.words().contains("Town")));
         assert!(found(r#"form "Delivery""#).is_none());
+        assert!(found(r#""form""#).is_some() && found(r#""Form""#).is_none());
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //!
 //! An editor is read back at once, while a write that went wrong can still be taken back.
 
+use ax::line::{Line, State};
 use gate::{Cx, Output};
 use protocol::{
     Code, Error, Result, bail, error,
@@ -15,6 +16,7 @@ use protocol::{
 use super::{
     Located, Pick,
     action::{Action, STEP_MS},
+    described,
     expect::{Expect, Verdict, dense, describe_value, lines},
     fill::{Entry, read},
     locate,
@@ -22,6 +24,7 @@ use super::{
     pick::subject,
     report::Silence,
 };
+use crate::look::peek;
 
 const MAX_PASSAGE_CHARS: usize = 20_000;
 /// How long an editor gets to take in a paste. A tab in the background runs a timer once a second.
@@ -74,6 +77,10 @@ fn only_once(label: &str, passage: &str, count: usize) -> Result<()> {
     }
 }
 
+fn is_block(format: &Format) -> bool {
+    matches!(format, Format::Heading | Format::List | Format::Quote)
+}
+
 /// What an editor of rich text should hold after a write.
 struct Wanted<'a> {
     entry: &'a Entry,
@@ -85,6 +92,15 @@ struct Wanted<'a> {
 impl Wanted<'_> {
     fn text(&self) -> &str {
         self.markup.as_ref().map_or(&self.entry.text, |markup| &markup.text)
+    }
+
+    /// The markup, if it is one line of a heading, a list or a quote, and all that the editor is to hold.
+    fn lone_block(&self) -> Option<&Markup> {
+        let Entry { text, before, caret, .. } = self.entry;
+        let is_all = self.passage.is_none() && (*caret == Caret::SelectAll || dense(&before.value).is_empty());
+        self.markup
+            .as_ref()
+            .filter(|markup| is_all && !text.trim().contains('\n') && markup.formats.iter().any(is_block))
     }
 
     fn is_held_as(&self, text: &str, state: &FieldState) -> bool {
@@ -175,8 +191,16 @@ impl Action<'_> {
         }
         self.settle(0).await;
         let wanted = Wanted { entry, markup, passage };
-        let look = async || self.look_for(&wanted).await;
-        if let Some(remark) = self.cx.env.poll(POLL_MS, TAKE_IN_MS, look).await? {
+        let mut remark = self.taken_in(&wanted).await?;
+        if let Some(markup) = wanted.lone_block()
+            && let Some(held) = self.state_of(element).await?
+            && lines(&held.value) == lines(&markup.text)
+            && !held.formats.iter().any(is_block)
+            && remark.as_ref().is_some_and(|remark| !remark.is_empty())
+        {
+            remark = self.paste_as_block(&wanted, markup).await?;
+        }
+        if let Some(remark) = remark {
             return Ok(Expect::Checked(remark));
         }
         let Some(held) = self.state_of(element).await? else {
@@ -186,6 +210,27 @@ impl Action<'_> {
             dense(&held.value).contains(&dense(wanted.text())) && wanted.text().trim_matches(' ').contains('\n');
         let restored = self.take_back(entry, held.clone()).await?;
         Err(not_kept(entry, &held, restored, lost_break))
+    }
+
+    /// A block editor takes a clipboard of one line as words for the block that it is in, so this one has two.
+    async fn paste_as_block(&mut self, wanted: &Wanted<'_>, markup: &Markup) -> Result<Option<String>> {
+        let Entry { element, text, .. } = wanted.entry;
+        self.focus(element, Caret::SelectAll).await?;
+        self.edit(element, EditKind::Paste { text: format!("{text}\n "), html: markup.html.clone() }).await?;
+        self.settle(0).await;
+        let remark = self.taken_in(wanted).await?;
+        // It may leave the focus on a list as a whole, where Enter would make no item.
+        let holds_words = |state: &State| matches!(state, State::Value(value) if lines(value) == lines(&markup.text));
+        let page = peek(self.cx).await?;
+        let fields = page.lines.iter().flat_map(Line::controls).filter(|field| field.states.iter().any(holds_words));
+        if let Some(block) = fields.filter_map(|field| field.target).max().filter(|newest| *newest > element.id) {
+            self.focus(&described::located(self.cx, block).await?, Caret::End).await?;
+        }
+        Ok(remark)
+    }
+
+    async fn taken_in(&self, wanted: &Wanted<'_>) -> Result<Option<String>> {
+        self.cx.env.poll(POLL_MS, TAKE_IN_MS, async || self.look_for(wanted).await).await
     }
 
     async fn look_for(&self, wanted: &Wanted<'_>) -> Result<Option<String>> {

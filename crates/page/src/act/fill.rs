@@ -287,6 +287,7 @@ impl Drop for Working {
 impl Action<'_> {
     async fn put(&mut self, entry: &Entry, options: Options<'_>) -> Result<Expect> {
         let _working = Working::begin(&self.cx.session);
+        crate::state::session(&self.cx.session).written.borrow_mut().insert(entry.element.id);
         let is_picker = entry.before.read_only && matches!(entry.before.kind, FieldKind::Line | FieldKind::Suggest);
         if let Some(days) = days_of(&entry.text).filter(|_| is_picker && options.clear) {
             return self.pick_days(entry, &days).await;

@@ -1,6 +1,9 @@
 //! Waiting for something that the caller names.
 
-use ax::text::description::Description;
+use ax::{
+    line::{Line, State},
+    text::description::Description,
+};
 use gate::{Cx, Output, TargetArg};
 use protocol::{
     Code, Result, bail,
@@ -15,7 +18,7 @@ use super::{
     pick::{by_selector, frames_in_reach},
     report::{Silence, hidden_note},
 };
-use crate::Quiet;
+use crate::{Quiet, look::peek};
 
 const MAX_WAIT_MS: u64 = 120_000;
 const POLL_MS: u64 = 100;
@@ -56,9 +59,21 @@ pub async fn wait_for_text(cx: &Cx, text: &str, timeout_ms: u64) -> Result<Outpu
                 _ => {}
             }
         }
-        Ok(None)
+        Ok(is_in_field(cx, text).await.then(|| format!("{shown} is in a field.")))
     };
     wait(cx, &format!("{shown} did not appear"), timeout_ms, look).await
+}
+
+/// What the caller has typed itself, as into a search box, is not what it waits for.
+async fn is_in_field(cx: &Cx, text: &str) -> bool {
+    let Ok(page) = peek(cx).await else { return false };
+    let (wanted, written) = (text.trim().to_lowercase(), crate::state::session(&cx.session).written.borrow());
+    let holds_it = |state: &State| matches!(state, State::Value(value) if value.to_lowercase().contains(&wanted));
+    page.lines.iter().flat_map(Line::controls).any(|field| {
+        field.role.is_text_entry()
+            && field.target.is_some_and(|target| !written.contains(&target))
+            && field.states.iter().any(holds_it)
+    })
 }
 
 /// Repeats `look` until it gives a headline, across navigations too.
