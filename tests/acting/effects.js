@@ -28,6 +28,15 @@ export function effects(t) {
     assert.deepEqual(passed(await tab.look()), []);
   });
 
+  test('a change at the end of a chain of animation frames is waited for', async () => {
+    const tab = await t.load(`<button id="go">Go</button><p id="out"></p><script>
+      const ask = requestAnimationFrame.bind(window);
+      const step = (until) => (performance.now() < until ? ask(() => step(until)) : out.append('Arrived'));
+      go.onclick = () => step(performance.now() + 250);
+    </script>`);
+    assert.match(await tab.click('Go'), /\+ Arrived/);
+  });
+
   test('a message outlasts the page that showed it', async () => {
     const next = t.page('<h1>List</h1>');
     const tab = await t.load(`<button id="go">Go</button><p role="status" id="said"></p>

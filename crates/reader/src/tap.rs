@@ -48,6 +48,9 @@ thread_local! {
     /// A click or a submission whose default action would lead away.
     static LEADING: RefCell<Option<Event>> = const { RefCell::new(None) };
     static FRAME_PROBES: Cell<u32> = const { Cell::new(0) };
+    /// The page's count of frame callbacks when one of Tabwright's was queued behind them.
+    static FRAMES_AHEAD: Cell<Option<u32>> = const { Cell::new(None) };
+    static FRAMES_RAN: JsValue = Closure::<dyn Fn()>::new(note_frames_ran).into_js_value();
 }
 
 fn ask(question: &str) -> Option<Answer> {
@@ -59,12 +62,22 @@ fn ask(question: &str) -> Option<Answer> {
 
 /// Those that are not Tabwright's own.
 fn counts() -> Counts {
-    let window = dom::window();
-    let frame = LEAVE.with(|callback| window.invoke("requestAnimationFrame", std::slice::from_ref(callback)));
-    window.invoke("cancelAnimationFrame", std::slice::from_ref(&frame));
-    FRAME_PROBES.set(FRAME_PROBES.get() + 1);
+    let frame = request_frame();
+    dom::window().invoke("cancelAnimationFrame", std::slice::from_ref(&frame));
     let frames = (frame.as_f64().unwrap_or_default() as u32).wrapping_sub(FRAME_PROBES.get());
     Counts { timers: timer::set_by_page(), frames }
+}
+
+fn request_frame() -> JsValue {
+    FRAME_PROBES.set(FRAME_PROBES.get() + 1);
+    FRAMES_RAN.with(|callback| dom::window().invoke("requestAnimationFrame", std::slice::from_ref(callback)))
+}
+
+/// Callbacks run in order, so those that were ahead are over. Any that they asked for are still counted.
+fn note_frames_ran() {
+    if let (Some(frames), Some(began)) = (FRAMES_AHEAD.take(), BEGAN.get()) {
+        BEGAN.set(Some(Counts { frames: frames.max(began.frames), ..began }));
+    }
 }
 
 /// Tells whether the tap is there.
@@ -116,6 +129,10 @@ pub fn is_idle() -> bool {
         && window.number("length") == 0.0
         && !window.prop("navigator").prop("serviceWorker").flag("controller");
     let now = counts();
+    if now.frames != began.frames && FRAMES_AHEAD.get().is_none() {
+        FRAMES_AHEAD.set(Some(now.frames));
+        request_frame();
+    }
     is_alone
         && now.frames == began.frames
         && ask("state").is_some_and(|tap| !tap.busy && now.timers.wrapping_sub(began.timers) <= tap.timers)

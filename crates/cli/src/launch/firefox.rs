@@ -35,6 +35,10 @@ const PREFERENCES: &[(&str, &str)] = &[
     ("dom.min_background_timeout_value", "4"),
     ("dom.min_background_timeout_value_without_budget_throttling", "4"),
     ("dom.timeout.enable_budget_timer_throttling", "false"),
+    // Its chat sidebar sets a timer in the page at each click, which would count as the page being at work.
+    ("browser.ml.chat.page", "false"),
+    ("browser.ml.chat.shortcuts", "false"),
+    ("browser.ml.chat.shortcuts.smartwindow", "false"),
     ("browser.shell.checkDefaultBrowser", "false"),
     ("browser.aboutwelcome.enabled", "false"),
     ("browser.preonboarding.enabled", "false"),
