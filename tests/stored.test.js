@@ -12,9 +12,6 @@ const VERSIONS = fs.readdirSync(SAMPLES).filter((name) => /^\d/.test(name));
 /** These end with the browser. */
 const PASSING = ['batches-going', 'client', 'download_origins', 'emulation', 'field-secrets', 'lesson', 'refs', 'research_live', 'seats', 'tab-owners', 'trails'];
 
-/** Each of these needs a sample from the release that brings it. */
-const ADDED_IN = { built_in: '0.2.0', conversation_words: '0.2.0', pictures: '0.2.0' };
-
 const read = (version, name) => fs.readFileSync(path.join(SAMPLES, version, name), 'utf8');
 
 /** `now`, without the fields that were added after `then`. */
@@ -37,8 +34,7 @@ test('each durable table is in a sample and in the docs', () => {
   const sampled = VERSIONS.flatMap((version) => Object.keys(JSON.parse(read(version, 'records.json')))).map((key) => key.split('/')[0]);
   const docs = fs.readFileSync(path.join(ROOT, 'docs/stored-formats.md'), 'utf8');
   assert.ok(durable.includes('settings') && durable.includes('entries'));
-  const isUnreleased = (table) => table in ADDED_IN && !VERSIONS.includes(ADDED_IN[table]);
-  assert.deepEqual(durable.filter((table) => !(sampled.includes(table) || isUnreleased(table)) || !docs.includes(`\`${table}\``)), []);
+  assert.deepEqual(durable.filter((table) => !sampled.includes(table) || !docs.includes(`\`${table}\``)), []);
 });
 
 for (const version of VERSIONS) {
@@ -62,6 +58,7 @@ for (const version of VERSIONS) {
         test('show all that they showed then', async () => {
           assertKept(await shown(t.ext), expected.shown);
           assertKept(await t.ext.send('batches.list'), expected.batches);
+          assertKept((await t.ext.send('built_in.get')).weights, expected.weights ?? null);
           assert.equal((await t.ext.send('bridge.status')).name, 'work');
         });
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DIST, Extension, Model, Site, refOf, until } from '../harness/index.js';
 import { TOPICS, serveTopic, slipperyBrief } from '../harness/research-web.js';
+import { Mirror } from '../model/mirror.js';
 import { base64, ended, signUpForm } from '../workflows/helpers.js';
 import { exchange, shown } from './store.js';
 
@@ -10,7 +11,7 @@ const { version } = JSON.parse(fs.readFileSync(path.join(DIST, 'chrome/manifest.
 const file = (name) => path.join(import.meta.dirname, version, name);
 if (fs.existsSync(file('records.json'))) throw new Error(`Version ${version} has its sample, which must stay as it is.`);
 
-const [site, model, ext] = await Promise.all([Site.start(), Model.start(), Extension.launch('chrome')]);
+const [site, model, mirror, ext] = await Promise.all([Site.start(), Model.start(), Mirror.start(import.meta.filename), Extension.launch('chrome')]);
 try {
   const config = { provider: 'custom', base_url: model.baseUrl, model: 'scripted', tier: 'full', context_tokens: 128_000, native_tools: true };
   await ext.send('models.save', { config, key: 'sample-key' });
@@ -58,6 +59,12 @@ try {
   await until(async () => (await ext.send('research.get', { id })).report, 'the report');
   await ext.send('bridge.pair', { code: `${'0'.repeat(64)}@${model.site.port}`, name: 'work' });
 
+  // A download of weights that has got no byte yet.
+  mirror.allowance = 0;
+  await ext.send('built_in.install', { from: 'hub', hub: mirror.site.url(), name: mirror.name });
+  await ext.send('built_in.pause');
+  const { weights } = await ext.send('built_in.get');
+
   const save = (name, value) => fs.writeFileSync(file(name), `${JSON.stringify(value, null, 1)}\n`);
   const restored = await shown(ext);
   const backup = JSON.parse(await ext.send('backup.export', { offset: 0, with_keys: true }));
@@ -69,12 +76,12 @@ try {
   await until(() => model.requests.length, 'the request');
   await ext.send('chat.send', { conversation, text: 'And its colour' });
 
-  const sample = { shown: await shown(ext), batches: await ext.send('batches.list'), restored };
+  const sample = { shown: await shown(ext), batches: await ext.send('batches.list'), weights, restored };
 
   fs.mkdirSync(file(''), { recursive: true });
   save('records.json', await exchange(ext));
   save('backup.json', backup);
   save('expected.json', { ...sample, interrupted: conversation, modelPort: model.site.port });
 } finally {
-  await Promise.all([ext.close(), model.close(), site.close()]);
+  await Promise.all([ext.close(), model.close(), site.close(), mirror.site.close()]);
 }
