@@ -95,7 +95,7 @@ test-rules: build node-modules (browser "chrome") (browser "firefox")
 
 # Measure page views beside the peers, against the targets. Takes --rounds (5), --table-rounds (3) and --allow-wasm.
 bench *args: build node-modules (browser "chrome") (browser "firefox")
-    @status=0; node bench/coverage.js || status=1; node bench/peers.js "$@" || status=1; node bench/alone.js "$@" && exit $status
+    @status=0; node bench/coverage.js || status=1; node bench/peers.js "$@" || status=1; node bench/growth.js || status=1; node bench/alone.js "$@" && exit $status
 
 # Solvers and replays on the field's real applications, which it installs. Takes a pattern, --parts, --browser and --trace.
 field *args: build node-modules (browser "chrome") (browser "firefox")
