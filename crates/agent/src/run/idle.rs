@@ -10,9 +10,10 @@ use runtime::Env;
 use crate::Chat;
 
 /// Commands that words alone cannot carry out, in the panel's languages.
-const VERBS: &str = "add archive book buy cancel change click close delete disable enable enter fill log pay post press \
-    publish purchase register remove rename save send set sign submit subscribe tick turn type unsubscribe untick \
-    update upload achète achetez ajoute ajoutez annule annulez clique cliquez coche cochez envoie envoyez publie publiez remplis \
+const VERBS: &str = "add archive book buy cancel change click close delete disable enable enter fill log pay post \
+    press publish purchase register remove rename save send set sign submit subscribe tick turn type unsubscribe \
+    untick update upload \
+    achète achetez ajoute ajoutez annule annulez clique cliquez coche cochez envoie envoyez publie publiez remplis \
     remplissez renomme renommez réserve réservez saisis saisissez supprime supprimez";
 const CHINESE_VERBS: [&str; 10] = ["点击", "填写", "提交", "删除", "添加", "发送", "购买", "上传", "发布", "预订"];
 /// After one of those verbs, these make a noun of it, or a request for words.
