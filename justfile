@@ -117,7 +117,7 @@ bench-replay *targets: build node-modules (browser "chrome")
 bench-controls *args: build node-modules (browser "chrome")
     node bench/controls/run.js "$@"
 
-# SmolLM3-3B on a real Ollama: 10 questions and 20 tasks, beside version 0.1.0. It takes hours on two cores, and resumes.
+# SmolLM3-3B on a real Ollama: 10 questions and 20 tasks, beside version 0.1.0. It takes an hour on two cores, and resumes.
 bench-model *args: build first-release miniwob-pages (browser "chrome")
     @scripts/bench-model.sh
     node bench/model/run.js "$@"
